@@ -1,0 +1,1 @@
+"""An autograder for courses in regression and linear algebra."""

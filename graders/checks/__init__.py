@@ -1,0 +1,1 @@
+"""Answer in, verdict out. Nothing here runs student code."""

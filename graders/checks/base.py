@@ -1,0 +1,92 @@
+"""The one interface behind which every kind of answer is judged."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from graders.checks.definition import Definition, Function, call_by_name, parameters
+from graders.checks.instances import Instances
+from graders.checks.verdict import Verdict
+from graders.portable.plain import Plain, to_plain
+
+
+class Spec(BaseModel):
+    """What the YAML says of a problem. A kind with more to say extends it."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    ask: str = Field(min_length=1)
+    answer: str
+    points: float = Field(gt=0)
+    title: str | None = None
+    intro: str | None = None  # Set above the problem: a new section, or theory that it needs.
+
+
+KindSpec = TypeVar("KindSpec", bound=Spec)
+
+# Stands in for a student's function: argument lists in, a result or a Failure for each out.
+Calls = Callable[[Sequence[Sequence[Plain]]], list[Plain]]
+# What parameters can bind to: data tables, a student's own numbers and earlier answers.
+Known = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Check(ABC, Generic[KindSpec]):
+    """One problem, ready to judge answers. It runs nothing of the student's."""
+
+    name: str
+    spec: KindSpec
+    definition: Definition
+    instances: Instances
+    memo: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    spec_type: ClassVar[type[Spec]] = Spec
+    # Where the answer is: a function to call, a variable's value, or the notebook's Markdown.
+    reads: ClassVar[Literal["calls", "value", "markdown"]] = "value"
+    # A generator either makes hidden instances, or each student's own numbers.
+    generates: ClassVar[Literal["instances", "numbers"]] = "numbers"
+    # Whether the worked notebook shows the reference's code, or only what it returns.
+    shows_code: ClassVar[bool] = True
+
+    @abstractmethod
+    def judge(self, answer: Any, known: Known) -> Verdict:
+        """Judge plain data, or `Calls`. Whatever a student sends, only the author's faults raise."""
+
+    @abstractmethod
+    def self_check(self, known: Known) -> dict[str, Plain]:
+        """What the handout may know: `kind`, and the arguments of that kind's self-check."""
+
+    def prepare(self, known: Known) -> None:
+        """Do now what every student's check needs, so that the author's faults show at once."""
+        self.judge(self.answer_of(self.definition.reference, known), known)
+
+    def stub(self) -> str:
+        """The code that the student completes."""
+        return f"{self.name} = ..."
+
+    def instructions(self) -> str:
+        """Markdown that follows the author's wording: what to define, and in what form."""
+        return f"Assign your answer to `{self.name}`."
+
+    def answer_of(self, solution: Function, known: Known) -> Any:
+        """What a student who solved the problem this way would hand in."""
+        return to_plain(call_by_name(solution, known))
+
+    def carried(self, answer: Plain, known: Known) -> Any:
+        """The answer as later problems may build on it; None if they may not."""
+        return None
+
+    def empty_answers(self, known: Known) -> Iterator[tuple[str, Any]]:
+        """Answers that take no work, each with a description. `verify` wants them to fail."""
+        yield from {"nothing": None, "zero": 0, "NaN": float("nan"), "empty text": ""}.items()
+
+    def mutated_answers(self, known: Known) -> Iterator[tuple[str, Any]]:
+        """Slightly wrong answers, for kinds whose mathematics is not in the reference's code."""
+        yield from ()
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return parameters(self.definition.reference)

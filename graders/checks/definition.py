@@ -1,0 +1,97 @@
+"""A problem's mathematics, as its solution module declares it."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
+
+from graders.errors import AuthorError
+
+Function = Callable[..., Any]
+Decorated = TypeVar("Decorated", bound=Function)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    function: Function
+    message: str
+    credit: float
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+
+@dataclass(eq=False)
+class Definition:
+    """What `@problem` makes of a reference function. Calling it calls the reference."""
+
+    reference: Function
+    generator: Function | None = None
+    unique: bool = True
+    finite: bool = True
+    mistakes: list[Mistake] = field(default_factory=list)
+    alternatives: list[Function] = field(default_factory=list)
+    rule_sets: list[Function] = field(default_factory=list)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.reference(*arguments, **named)
+
+    def mistake(self, message: str, credit: float = 0) -> Callable[[Decorated], Decorated]:
+        """Name a wrong solution, with what to tell a student whose answer matches it."""
+        if not isinstance(message, str) or not 0 <= credit < 1:
+            raise ValueError('write .mistake("what to tell the student"), with 0 <= credit < 1')
+
+        def register(function: Decorated) -> Decorated:
+            self.mistakes.append(Mistake(function, message, credit))
+            return function
+
+        return register
+
+    def alternative(self, function: Decorated) -> Decorated:
+        """List another right solution. `grader verify` checks that it earns the points."""
+        self.alternatives.append(function)
+        return function
+
+    def rules(self, function: Decorated) -> Decorated:
+        """Add a generator of (holds, message) pairs that every right `answer` satisfies."""
+        self.rule_sets.append(function)
+        return function
+
+
+@cache
+def parameters(function: Function) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)
+
+
+def call_by_name(function: Function, known: Mapping[str, Any]) -> Any:
+    """Call an author's function. It gets copies, so it cannot spoil an instance for the next."""
+    if unknown := [name for name in parameters(function) if name not in known]:
+        raise AuthorError(
+            f"{locate(function)}: nothing is called `{unknown[0]}`. "
+            f"Parameters bind by name to one of: {', '.join(known) or '(nothing)'}."
+        )
+    try:
+        return function(**{name: _copy(known[name]) for name in parameters(function)})
+    except Exception as error:
+        raise blame(function, error) from error
+
+
+def blame(function: Function, error: Exception) -> AuthorError:
+    """The error, placed at the last line that it passed in the author's file."""
+    line, trace = function.__code__.co_firstlineno, error.__traceback__
+    while trace:
+        if trace.tb_frame.f_code.co_filename == function.__code__.co_filename:
+            line = trace.tb_lineno
+        trace = trace.tb_next
+    return AuthorError(f"{locate(function, line)} raised {type(error).__name__}: {error}")
+
+
+def locate(function: Function, line: int | None = None) -> str:
+    code = function.__code__
+    return f"{code.co_filename}:{line or code.co_firstlineno}: `{function.__name__}`"
+
+
+def _copy(value: Any) -> Any:
+    return value.copy() if hasattr(value, "copy") else value
