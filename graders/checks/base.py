@@ -53,7 +53,7 @@ class Check(ABC, Generic[KindSpec]):
 
     @abstractmethod
     def judge(self, answer: Any, known: Known) -> Verdict:
-        """Judge plain data, or `Calls`. Whatever a student sends, only the author's faults raise."""
+        """Judge plain data, or `Calls`. Only an author's fault raises, whatever was sent."""
 
     @abstractmethod
     def self_check(self, known: Known) -> dict[str, Plain]:

@@ -135,6 +135,6 @@ def _outline_bars(axes: Any) -> list[tuple[float, float, float]]:
     return sorted(
         (min(left, right), abs(right - left), top)
         for path in paths
-        for (left, top), (right, level) in pairwise(path.vertices)
+        for (left, top), (right, level) in pairwise(np.asarray(path.vertices))
         if top == level != 0 and left != right
     )
