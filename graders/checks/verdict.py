@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from graders.portable.failure import Failure
+
 
 @dataclass(frozen=True)
 class Example:
@@ -18,6 +20,7 @@ class Verdict:
     message: str = ""  # Plain text, in which `code` and $mathematics$ are set as such.
     mistake: str | None = None  # The author's named mistake, or a general one such as "sign".
     example: Example | None = None
+    failure: Failure | None = None  # Where the student's own code stopped.
     typeset: tuple[str, ...] = ()  # The answer as it was read, a line of LaTeX each.
     distance: float | None = None  # The worst error in tolerances: at most 1 is right.
     behaviour: str | None = None  # The same for wrong answers that behave the same.

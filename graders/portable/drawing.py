@@ -44,11 +44,11 @@ def axes_of(value: Any) -> list[Any] | None:
     from matplotlib.figure import FigureBase
 
     if isinstance(value, FigureBase):
-        return list(value.axes)
+        return list(value.get_axes())
     if isinstance(value, Artist):
         return [value.axes] if value.axes else None
     if type(value).__module__.startswith("seaborn") and hasattr(value, "figure"):
-        return list(value.figure.axes)
+        return axes_of(value.figure)
     if type(value).__name__ == "module" and value.__name__ == "matplotlib.pyplot":
         return list(value.gcf().axes)
     if isinstance(value, np.ndarray) and value.dtype == object:
