@@ -1,0 +1,7 @@
+"""Files, folders and bulk downloads become submissions."""
+
+from graders.intake.finding import find_uploads
+from graders.intake.reading import read_submission
+from graders.intake.upload import Upload, upload_from_folder
+
+__all__ = ["Upload", "find_uploads", "read_submission", "upload_from_folder"]

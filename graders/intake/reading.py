@@ -1,0 +1,134 @@
+"""One student's files become a Submission: unpack them, choose the work, keep what it needs."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from graders.errors import UnreadableError
+from graders.grading.submission import Submission
+from graders.intake import limits
+from graders.intake.choice import answers_in, merit
+from graders.intake.entries import Entry, is_clutter, list_zip, tidy
+from graders.intake.limits import Allowance, RefusedError
+from graders.intake.notebooks import is_notebook, read_notebook
+from graders.intake.scripts import is_script, read_script
+
+ATTACHMENT = re.compile(r"\.(pdf|png|jpe?g|heic|heif|gif|webp|tiff?|bmp)$", re.IGNORECASE)
+_NOT_NEEDED = re.compile(r"\.(html?|otter|pyc|docx?)$", re.IGNORECASE)
+_REMEDY = "Hand in the notebook itself, the .ipynb file."
+
+
+def read_submission(files: Mapping[str, bytes], names: Sequence[str] = ()) -> Submission:
+    """Read one student's files. Of several notebooks, the one defining most of `names` counts."""
+    entries = [(tidy(name), Entry(data, len(data))) for name, data in files.items()]
+    return read_entries([item for item in entries if not is_clutter(item[0])], names)
+
+
+def read_entries(entries: Iterable[tuple[str, Entry]], names: Sequence[str]) -> Submission:
+    faults: list[str] = []
+    files = dict(_unpack(entries, Allowance(), faults))
+    work = _choose(files, names, faults)
+    rest = {name: data for name, data in files.items() if name != work.file_name}
+    folder = work.file_name.rpartition("/")[0]
+    needed = {name: data for name, data in rest.items() if _may_be_needed(name, data)}
+    attachments = {name: data for name, data in rest.items() if ATTACHMENT.search(name)}
+    return replace(
+        work,
+        file_name=PurePosixPath(work.file_name).name,
+        files=_seen_from(folder, needed),
+        attachments=_flattened(attachments),
+    )
+
+
+def load(entries: Iterable[tuple[str, Entry]], allowance: Allowance) -> Iterator[tuple[str, bytes]]:
+    """Read files one at a time, once all are known to fit. A repeated path gains a folder."""
+    files = sorted((item for item in entries if item[0][-1:] not in ("", "/")), key=lambda i: i[0])
+    for name, entry in files:
+        allowance.spend(name, entry.size)
+    for number, (name, entry) in enumerate(files):
+        repeated = number and files[number - 1][0] == name
+        yield f"copy {number}/{name}" if repeated else name, entry.read()
+
+
+def _unpack(
+    entries: Iterable[tuple[str, Entry]], allowance: Allowance, faults: list[str], depth: int = 0
+) -> Iterator[tuple[str, bytes]]:
+    """Each file, and for a zip its members too, under a folder named after it."""
+    for name, data in load(entries, allowance):
+        lower = name.lower()
+        if not (lower.endswith(".zip") or (lower.endswith(".ipynb") and data.startswith(b"PK"))):
+            yield name, data
+            continue
+        too_deep = "The submission has zips inside zips more than {} deep. Zip the files once."
+        limits.require_within(depth + 1, limits.ZIP_DEPTH, too_deep)
+        try:
+            members = list(_unpack(list_zip(data), allowance, faults, depth + 1))
+        except RefusedError:
+            raise
+        except UnreadableError as fault:
+            faults.append(f"{name}: {fault}")
+            continue
+        yield from ((f"{name.rpartition('.')[0]}/{inner}", body) for inner, body in members)
+        if not any(is_notebook(*member) or is_script(*member) for member in members):
+            yield name, data  # Zipped data, which pandas reads as it is.
+
+
+def _choose(files: Mapping[str, bytes], names: Sequence[str], faults: list[str]) -> Submission:
+    best = max(_readable(files, faults), key=lambda work: merit(work, names), default=None)
+    if best is None:
+        raise UnreadableError(faults[0] if faults else _why_nothing(files))
+    # Grading a handout or a helper in place of a damaged notebook would give a false zero.
+    if faults and not (answers_in(best, names) if names else is_notebook(best.file_name, b"")):
+        raise UnreadableError(faults[0])
+    return best
+
+
+def _readable(files: Mapping[str, bytes], faults: list[str]) -> Iterator[Submission]:
+    for name, data in files.items():
+        try:
+            if is_notebook(name, data):
+                yield read_notebook(name, data)
+            elif is_script(name, data):
+                yield read_script(name, data)
+        except UnreadableError as fault:
+            faults.append(f"{PurePosixPath(name).name}: {fault}")
+
+
+def _why_nothing(files: Mapping[str, bytes]) -> str:
+    if not files:
+        return f"The submission holds no files. {_REMEDY}"
+    shown = ", ".join(PurePosixPath(name).name[:80] for name in list(files)[:5])
+    kinds = {PurePosixPath(name).suffix[1:].upper() for name in files}
+    if kinds <= {"PDF", "HTML"}:
+        return f"Only {' and '.join(sorted(kinds))} came ({shown}), which cannot be run. {_REMEDY}"
+    return f"There is no notebook or script among the files ({shown}). {_REMEDY}"
+
+
+def _may_be_needed(name: str, data: bytes) -> bool:
+    unneeded = ATTACHMENT.search(name) or _NOT_NEEDED.search(name) or is_notebook(name, data)
+    return not unneeded and len(data) <= limits.DATA_FILE_BYTES
+
+
+def _seen_from(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Paths as the notebook sees them. A file from outside its folder is put beside it."""
+    placed: dict[PurePosixPath, bytes] = {}
+    paths = {PurePosixPath(name): data for name, data in files.items()}
+    folders: set[PurePosixPath] = set()
+    for path in sorted(paths, key=lambda path: not path.is_relative_to(folder)):
+        place = path.relative_to(folder if path.is_relative_to(folder) else path.parent)
+        # One name cannot be both a file and a folder where these are written out.
+        if place not in folders and not any(part in placed for part in (place, *place.parents)):
+            placed[place] = paths[path]
+            folders.update(place.parents)
+    return {str(place): data for place, data in placed.items()}
+
+
+def _flattened(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    flat: dict[str, bytes] = {}
+    for path, data in files.items():
+        name = PurePosixPath(path).name
+        while name in flat:
+            name = f"{len(flat)}-{name}"
+        flat[name] = data
+    return flat
