@@ -2,41 +2,58 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
+from pathlib import PurePosixPath
 
 from graders.grading.submission import Submission
-from graders.intake.notebooks import is_notebook
+from graders.intake import limits
 
 # Patterns, not a parser: the code may be R, hold magics, or have a syntax error.
 _DEFINITION = re.compile(
-    r"^[ \t]{0,40}(?:def +(?P<function>\w+)"
-    r"|(?P<targets>[\w(][\w., )]{0,200})(?::[^=\n]{1,80})?(?:=(?!=)|<-))",
+    r"^[ \t]{0,40}(?:def +(\w+)|from [\w.]+ import (\([\w, \n]{0,999}|[\w, ]+)"
+    r"|([\w(][\w., )]{0,200})(?::[^=\n]{1,80})?(?:=(?!=)|<-))",
     re.MULTILINE,
 )
 _REMARK = re.compile(r'""".*?(?:"""|\Z)|#[^\n]*', re.DOTALL)
-_BLANK = r"(?:\.\.\.|None|NULL|NA|pass|raise NotImplementedError[^\n]{0,80})"
 _STUB = re.compile(
-    rf"\s*(?:(?:function *)?\([^)]*\)[^:{{\n]{{0,80}}[:{{]\s*)?(?:return )?{_BLANK}[ }}]*$",
+    r"\s*(?:(?:function *)?\([^)]*\)[^:{\n]{0,80}[:{]\s*)?(?:return )?"
+    r"(?:\.\.\.|None|NULL|NA|pass|raise NotImplementedError.*)[ }]*$(?!\s*\n[ \t]+\w)",
     re.MULTILINE,
 )
+_INCLUSION = re.compile(r"""(?:from|%run|source\()[ "']{1,3}(\w+)(?: import \*|\.py|\.[Rr])""")
+_HELPER_SUFFIXES = (".py", ".r", ".md", ".txt")
 
 
-def answers_in(work: Submission, names: Sequence[str]) -> int:
-    """How many of `names` (or of any names, given none) the code defines as more than a stub."""
-    code = _REMARK.sub("", _code(work))
-    defined: set[str] = set()
-    for found in _DEFINITION.finditer(code):
-        if not _STUB.match(code, found.end(), found.end() + 500):
-            defined.update(re.findall(r"[\w.]+", found["function"] or found["targets"]))
-    return len(defined & set(names) if names else defined)
+def best_of(works: Sequence[Submission], names: Sequence[str]) -> tuple[Submission, int]:
+    """The work that answers most of `names`, and how many. With no names, any definition counts.
 
-
-def merit(work: Submission, names: Sequence[str]) -> tuple[int, ...]:
-    """Orders candidates: most answers, then a notebook before a script, then most written."""
-    notebook = is_notebook(work.file_name, b"")
-    # A notebook that imports its answers from a helper is the work, and the helper is not.
-    answers = answers_in(work, names) if names or notebook else 0
-    return answers, notebook, sum(len(cell.source) for cell in work.cells)
+    A tie goes to a notebook before a script, and then to the one with more written in it.
+    """
+    codes = [_code(work) for work in works]
+    own = [_defined(code) for code in codes]
+    modules = {PurePosixPath(w.file_name).stem: d for w, d in zip(works, own, strict=True)}
+    merits = []
+    for work, code, defined in zip(works, codes, own, strict=True):
+        included = (modules.get(module, ()) for module in set(_INCLUSION.findall(code)))
+        defined = defined.union(*included)
+        is_notebook = (
+            not work.file_name.lower().replace(".ipynb.txt", "").endswith(_HELPER_SUFFIXES)
+        )
+        answers = len(defined & set(names)) if names else len(defined) * is_notebook
+        merits.append((answers, is_notebook, sum(len(cell.source) for cell in work.cells)))
+    best = merits.index(max(merits))
+    return works[best], merits[best][0]
 
 
 def _code(work: Submission) -> str:
-    return "\n".join(cell.source for cell in work.cells if cell.kind == "code")
+    code = "\n".join(cell.source for cell in work.cells if cell.kind == "code")
+    return _REMARK.sub("", code[: limits.SCRIPT_BYTES])
+
+
+def _defined(code: str) -> set[str]:
+    """The names that are given more than a stub."""
+    names: set[str] = set()
+    for found in islice(_DEFINITION.finditer(code), limits.CELLS):
+        if not _STUB.match(code, found.end(), found.end() + 500):
+            names.update(re.findall(r"[\w.]+", found[1] or found[2] or found[3]))
+    return names

@@ -8,11 +8,11 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO, cast
 
 from graders.errors import UnreadableError
 from graders.intake import limits
@@ -34,16 +34,23 @@ class Entry:
     refusal: str = ""
 
     def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(self.size)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
         if self.refusal:
             raise RefusedError(self.refusal)
         try:
             with _open(self.container) as stream:
-                return _inflate(stream, self.member) if self.member else stream.read(self.size)
+                yield _inflating(stream, self.member) if self.member else stream
         except _ZIP_FAULTS as fault:
             raise UnreadableError("The zip is damaged. Make it again and resubmit.") from fault
         except OSError as fault:
             raise UnreadableError(f"A file cannot be opened: {fault.strerror}.") from fault
 
+
+NOTHING = Entry(b"", 0)  # Stands for a folder.
 
 Listing = list[tuple[str, Entry]]
 """Entries with their relative paths, written with `/`. A zip may repeat a path."""
@@ -83,14 +90,11 @@ def list_folder(folder: Path, depth: int = 0) -> Iterator[tuple[str, Entry]]:
                 inside = list_folder(path, depth + 1)
                 # A class may have any number of files, but one student's are cut off at the limit.
                 found = list(islice(inside, limits.FILES + 1 if depth > 1 else None))
-                yield from ((f"{name}/{below}", entry) for below, entry in found or [_NOTHING])
+                yield from ((f"{name}/{below}", entry) for below, entry in found or [("", NOTHING)])
             else:
                 yield name, file_entry(path)
     except OSError as fault:
         yield "?", Entry(b"", 0, refusal=f"A folder cannot be opened: {fault.strerror}.")
-
-
-_NOTHING = ("", Entry(b"", 0))
 
 
 def list_zip(container: Path | bytes, index_limit: int = limits.ZIP_INDEX_BYTES) -> Listing:
@@ -101,7 +105,7 @@ def list_zip(container: Path | bytes, index_limit: int = limits.ZIP_INDEX_BYTES)
         raise UnreadableError("The zip is damaged or cut off. Make it again.") from fault
     named = ((_member_name(member), member) for member in members)
     return [
-        (f"{name}/", _NOTHING[1])
+        (f"{name}/", NOTHING)
         if member.filename.endswith(("/", "\\"))
         else (name, Entry(container, member.file_size, member, _refusal(name, member)))
         for name, member in named
@@ -148,9 +152,9 @@ def _not_a_file(name: str) -> str:
     return f"{name[:200]} is a link or a device, not a file. Hand in the file itself."
 
 
-def _inflate(stream: BinaryIO, member: zipfile.ZipInfo) -> bytes:
+def _inflating(stream: BinaryIO, member: zipfile.ZipInfo) -> IO[bytes]:
     """Go straight to the member: ZipFile would load the index again for every student."""
     stream.seek(member.header_offset)
     name_length, extra_length = struct.unpack("<26xHH", stream.read(30))
     stream.seek(name_length + extra_length, os.SEEK_CUR)
-    return zipfile.ZipExtFile(stream, "r", member).read(member.file_size)
+    return cast(IO[bytes], zipfile.ZipExtFile(stream, "r", member))

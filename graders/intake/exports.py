@@ -1,27 +1,161 @@
 """What the names in a bulk download say about whose files they are."""
 
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from graders.grading.submission import Person
-from graders.intake.entries import Entry, Listing
+from graders.errors import UnreadableError
+from graders.grading.submission import Origin, Person
+from graders.intake.entries import NOTHING, Entry, Listing
+from graders.intake.gradescope import METADATA, gradescope_origins
+from graders.sheets import decode
+
+_LONGEST_NAME = 600
+_RECEIPT_BYTES = 1_000_000
+
+# A group's name may end in "_1", so a longer number is tried first as the user's id.
+_CANVAS = [
+    re.compile(
+        rf"(?P<name>[^A-Z\s]*?)(?P<late>_LATE|_late)?_(?P<user>[1-9]\d{digits})_"
+        r"(?:(?P<attachment>[1-9]\d*)_(?!\d\dT\d\d_)(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+    )
+    for digits in ("{2,}", "*")
+]
+_CANVAS_ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?(?P<name>anon)_(?P<user>[A-Za-z0-9]{5})_"
+    r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+)
+_MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d*))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+_BLACKBOARD = re.compile(
+    r"(?P<head>.+?)_(?:attempt|poging|Versuch|tentative|intento|tentativa)_"
+    r"(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
+)
+_BRIGHTSPACE = re.compile(
+    r"(?P<folder>(?P<id>\d+)-\d+ - (?P<name>.+?) - "
+    r"(?P<time>(?:(?! - ).){0,30}\b20\d\d\b(?:(?! - ).){0,30}))(?: - (?P<file>.+))?"
+)
 
 
 @dataclass(frozen=True)
-class Attempt:
-    """One handing-in, by one student or group."""
+class Claim:
+    """Whose a file or folder at the top of a download is."""
 
-    student: str
-    people: tuple[Person, ...] = ()
-    submitted_at: datetime | None = None
-    late: bool | None = None
+    origin: Origin
+    file_name: str = ""  # As the student named it; nothing for a folder or a receipt.
     return_name: str = ""
 
 
-Claim = tuple[Attempt, str, Entry]
-"""A file, with the attempt it belongs to and the name that the student gave it."""
+Claimed = list[tuple[Claim, str, Entry]]
+"""Files with their owner, and their path within the owner's submission."""
+_Tops = dict[str, Entry]
 
 
-def claim_files(listing: Listing) -> tuple[list[Claim], Listing]:
+def claim_files(listing: Listing) -> tuple[Claimed, Listing]:
     """The files that an LMS named, and the rest."""
-    return [], listing
+    tops = {name.partition("/")[0]: entry for name, entry in listing}
+    tops = {name: entry for name, entry in tops.items() if len(name) <= _LONGEST_NAME}
+    layouts = (_gradescope, _moodle, _blackboard, _brightspace, _canvas)
+    claims = next(filter(None, (dict(layout(tops)) for layout in layouts)), {})
+    claimed: Claimed = [(claim, "", NOTHING) for claim in claims.values()]
+    rest: Listing = []
+    for name, entry in listing:
+        top, _, inner = name.partition("/")
+        if claim := claims.get(top):
+            path = "/".join(filter(None, (claim.file_name, inner)))
+            claimed.append((claim, "" if entry is NOTHING else path, entry))
+        elif not (claims and name in (METADATA, "index.html")):
+            rest.append((name, entry))
+    return claimed, rest
+
+
+def _matches(match: Callable[[str], re.Match[str] | None], tops: _Tops) -> list[re.Match[str]]:
+    return [found for name in tops if (found := match(name))]
+
+
+def _gradescope(tops: _Tops) -> Iterator[tuple[str, Claim]]:
+    if METADATA in tops:
+        for name, origin in gradescope_origins(tops[METADATA]):
+            yield name, Claim(origin, name if name.endswith(".pdf") else "")
+
+
+def _canvas(tops: _Tops) -> Iterator[tuple[str, Claim]]:
+    files = _matches(_canvas_name, tops)
+    users = {found["user"] for found in files}
+    attachments = [found["attachment"] for found in files if found["attachment"]]
+    # Names such as hw_2024_10_a.ipynb fit the pattern too, and must not become one student's.
+    plausible = (
+        2 * len(files) >= len(tops)
+        and len(set(attachments)) == len(attachments)
+        and len({(found["name"], found["user"]) for found in files}) == len(users)
+        and (len(users) > 1 or sum(found[0].endswith(".ipynb") for found in files) < 2)
+    )
+    for found in files if plausible else ():
+        name, user = found["name"], found["user"]
+        people = () if found.re is _CANVAS_ANONYMOUS else (Person(name, system_id=user),)
+        origin = Origin(f"{name}_{user}", people, late=bool(found["late"]))
+        file = found["file"] or found["page"]
+        yield found[0], Claim(origin, file, f"{found[0].removesuffix(file)}feedback.html")
+
+
+def _canvas_name(name: str) -> re.Match[str] | None:
+    return next(filter(None, (p.fullmatch(name) for p in (_CANVAS_ANONYMOUS, *_CANVAS))), None)
+
+
+def _moodle(tops: _Tops) -> Iterator[tuple[str, Claim]]:
+    for found in _matches(_MOODLE.fullmatch, tops):
+        name, number = found["name"], found["id"] or ""
+        origin = Origin(f"{name}_{number}".rstrip("_"), (Person(name, system_id=number),))
+        return_name = f"{name}_{number}_assignsubmission_file_feedback.html"
+        yield found[0], Claim(origin, found["file"] or "", return_name)
+
+
+def _blackboard(tops: _Tops) -> Iterator[tuple[str, Claim]]:
+    files = _matches(_BLACKBOARD.fullmatch, tops)
+    receipts = {found["head"]: tops[found[0]] for found in files if not found["file"]}
+    heads = list({found["head"] for found in files})
+    # Both the title and a username may hold underscores. What all names share is the title.
+    title = os.path.commonprefix(heads).rpartition("_")[0]  # noqa: RUF071
+    people = {head: _blackboard_person(head, title, receipts.get(head, NOTHING)) for head in heads}
+    for found in files:
+        person = people[found["head"]]
+        time = _time(found["time"], ["%Y-%m-%d-%H-%M-%S"])
+        yield found[0], Claim(Origin(person.system_id, (person,), time), found["file"] or "")
+
+
+def _blackboard_person(head: str, title: str, receipt: Entry) -> Person:
+    with suppress(UnreadableError):
+        text = decode(receipt.read())[0] if receipt.size <= _RECEIPT_BYTES else ""
+        named = re.match(r"[^:\n]{1,40}: *(.{0,300}) \((.{1,200})\)", text)
+        if named and head.endswith(f"_{named[2]}"):
+            return Person(named[1], system_id=named[2])
+    username = head.removeprefix(f"{title}_")
+    return Person(username, system_id=username)
+
+
+def _brightspace(tops: _Tops) -> Iterator[tuple[str, Claim]]:
+    for found in _matches(_BRIGHTSPACE.fullmatch, tops):
+        time = _brightspace_time(found["time"])
+        # Attempts whose order is unknown each keep a row.
+        key = f"{found['name']}_{found['id']}" + ("" if time else f" {found['time']}")
+        origin = Origin(key, (Person(found["name"], system_id=found["id"]),), time)
+        yield found[0], Claim(origin, found["file"] or "", f"{found['folder']}/feedback.html")
+
+
+def _brightspace_time(text: str) -> datetime | None:
+    parts = re.fullmatch(r"(.*20\d\d),?\s(\d\d?)[_:.]?(\d\d)\s?([AP]M)?", text, re.IGNORECASE)
+    if not parts:
+        return None
+    date = re.sub("[,.]", "", parts[1]).replace("Sept ", "Sep ")
+    clock = "%I:%M%p" if parts[4] else "%H:%M"
+    dates = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
+    return _time(f"{date} {parts[2]}:{parts[3]}{parts[4] or ''}", [f"{d} {clock}" for d in dates])
+
+
+def _time(text: str, formats: list[str]) -> datetime | None:
+    for form in formats:
+        with suppress(ValueError):
+            return datetime.strptime(text, form)
+    return None

@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from graders.errors import GraderError, UnreadableError
-from graders.grading.submission import Origin
+from graders.grading.submission import Origin, Person
 from graders.intake import limits
+from graders.intake.attempts import BUNDLE, latest_attempts
 from graders.intake.entries import Listing, file_entry, list_folder, list_zip, tidy
-from graders.intake.exports import Attempt, Claim, claim_files
+from graders.intake.exports import claim_files
 from graders.intake.reading import ATTACHMENT
 from graders.intake.upload import Upload
 
@@ -56,7 +56,7 @@ def _class_in_zip(path: Path, alone: bool) -> Listing:
     if alone and not listing:
         raise GraderError(f"{path} holds no submissions.")
     listing = _unwrapped(listing)
-    notebooks = sum(bool(re.search(r"\.(ipynb|zip|rmd|qmd)$", n, re.I)) for n, _ in listing)
+    notebooks = sum(bool(BUNDLE.search(name)) for name, _ in listing)
     several = notebooks > (1 if alone else _MOST_NOTEBOOKS_OF_ONE_STUDENT)
     return listing if several or claim_files(listing)[0] else []
 
@@ -73,22 +73,7 @@ def _uploads_in(listing: Listing) -> list[Upload]:
     claims, rest = claim_files(listing)
     if not claims and (wrapped := claim_files(_unwrapped(listing)))[0]:
         claims, rest = wrapped
-    return [*_latest_attempts(claims), *_by_file_name(rest)]
-
-
-def _latest_attempts(claims: list[Claim]) -> Iterator[Upload]:
-    students: dict[str, dict[datetime | None, list[Claim]]] = defaultdict(dict)
-    for claim in claims:
-        students[claim[0].student].setdefault(claim[0].submitted_at, []).append(claim)
-    for attempts in students.values():
-        files = attempts[max(attempts, key=lambda time: time or datetime.min)]
-        yield _upload(files[0][0], files, len(attempts))
-
-
-def _upload(attempt: Attempt, files: list[Claim], attempts: int) -> Upload:
-    notes = (f"the latest of {attempts} attempts was graded",) if attempts > 1 else ()
-    origin = Origin(attempt.student, attempt.people, attempt.submitted_at, attempt.late, notes)
-    return Upload(origin, tuple((name, entry) for _, name, entry in files), attempt.return_name)
+    return [*latest_attempts(claims), *_by_file_name(rest)]
 
 
 def _by_file_name(listing: Listing) -> Iterator[Upload]:
@@ -130,12 +115,20 @@ def _with_unique_keys(uploads: list[Upload]) -> list[Upload]:
         if number > 1:
             while f"{folded}-{number}" in reserved:
                 number += 1
-            note = f"another submission is also named {key}; this one holds {upload.entries[0][0]}"
-            origin = replace(origin, student=f"{key}-{number}", notes=(*origin.notes, note))
+            origin = _renamed(upload, key, number)
         last_number[folded] = number
-        return_name = upload.return_name or f"{origin.student}.html"
+        return_name = (number == 1 and upload.return_name) or f"{origin.student}.html"
         unique.append(replace(upload, origin=origin, return_name=return_name))
     return sorted(unique, key=lambda upload: upload.origin.student.casefold())
+
+
+def _renamed(upload: Upload, key: str, number: int) -> Origin:
+    """The roster must still see the name that the file had, and so report both submissions."""
+    origin = upload.origin
+    held = ", ".join(name for name, _ in upload.entries[:3])
+    notes = (*origin.notes, f"another submission is also named {key}; this one holds {held}")
+    people = origin.people or (Person(origin.student),)
+    return replace(origin, student=f"{key}-{number}", people=people, notes=notes)
 
 
 def _file_name(student: str) -> str:

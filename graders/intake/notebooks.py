@@ -7,6 +7,7 @@ from typing import Any
 from graders.errors import UnreadableError
 from graders.grading.submission import Cell, Submission
 from graders.intake import limits
+from graders.sheets import decode
 
 SHOWN_CHARACTERS = 2_000
 _NAME = re.compile(r"\.ipynb[^./]*(\.json|\.txt)*$", re.IGNORECASE)
@@ -26,16 +27,16 @@ def read_notebook(name: str, data: bytes) -> Submission:
     if not cells:
         raise UnreadableError(f"The file has no notebook cells. {_AGAIN}")
     limits.require_within(len(cells), limits.CELLS, "The notebook has more than {} cells.")
-    metadata = _field(notebook, "metadata")
-    language = _field(metadata, "kernelspec", "language") or _field(
+    metadata = field_of(notebook, "metadata")
+    language = field_of(metadata, "kernelspec", "language") or field_of(
         metadata, "language_info", "name"
     )
-    is_r = language in ("R", "r") or _field(metadata, "kernelspec", "name") == "ir"
+    is_r = language in ("R", "r") or field_of(metadata, "kernelspec", "name") == "ir"
     return Submission(
         cells=tuple(_cell(cell) for cell in cells),
         file_name=name,
         language="r" if is_r else "python",
-        metadata_mark=_text(_field(metadata, "homework_grader", "release")),
+        metadata_mark=text_of(field_of(metadata, "homework_grader", "release")),
     )
 
 
@@ -47,7 +48,7 @@ def _parse(data: bytes) -> object:
         too_many = f"The notebook holds more than {{}} values. {remedy}"
         limits.require_within(sum(map(data.count, b",[{")), limits.JSON_VALUES, too_many)
     try:
-        return json.loads(data, strict=False)
+        return json.loads(decode(data)[0], strict=False)
     except RecursionError:
         raise UnreadableError(f"The notebook's JSON is nested too deeply. {remedy}") from None
     except ValueError as fault:
@@ -69,31 +70,33 @@ def _diagnose(data: bytes, fault: ValueError) -> str:
 
 
 def _cell(cell: object) -> Cell:
-    kind = _field(cell, "cell_type")
-    source = _text(_field(cell, "source") or _field(cell, "input"))  # nbformat 3 says "input".
+    kind = field_of(cell, "cell_type")
+    source = text_of(
+        field_of(cell, "source") or field_of(cell, "input")
+    )  # nbformat 3 says "input".
     if kind in ("markdown", "heading"):
         return Cell("markdown", source)
     if kind not in ("code", None):
         return Cell("raw", source)
     outputs = (
-        _field(output, "text") or _field(output, "data", "text/plain")
+        field_of(output, "text") or field_of(output, "data", "text/plain")
         for output in _items(cell, "outputs")
     )
-    return Cell("code", source, "\n".join(filter(None, map(_text, outputs)))[:SHOWN_CHARACTERS])
+    return Cell("code", source, "\n".join(filter(None, map(text_of, outputs)))[:SHOWN_CHARACTERS])
 
 
-def _field(value: object, *path: str) -> Any:
+def field_of(value: object, *path: str) -> Any:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def _items(value: object, key: str) -> list[object]:
-    items = _field(value, key)
+    items = field_of(value, key)
     return items if isinstance(items, list) else []
 
 
-def _text(value: object) -> str:
+def text_of(value: object) -> str:
     lines = value if isinstance(value, list) else [value]
     text = "".join(line for line in lines if isinstance(line, str))
     # JSON can spell half a surrogate pair, which no UTF-8 file or page could hold.

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from graders.errors import UnreadableError
 from graders.grading.submission import Submission
 from graders.intake import limits
-from graders.intake.choice import answers_in, merit
+from graders.intake.choice import best_of
 from graders.intake.entries import Entry, is_clutter, list_zip, tidy
 from graders.intake.limits import Allowance, RefusedError
 from graders.intake.notebooks import is_notebook, read_notebook
@@ -70,29 +70,36 @@ def _unpack(
             faults.append(f"{name}: {fault}")
             continue
         yield from ((f"{name.rpartition('.')[0]}/{inner}", body) for inner, body in members)
-        if not any(is_notebook(*member) or is_script(*member) for member in members):
+        if not any(_is_work(*member) for member in members):
             yield name, data  # Zipped data, which pandas reads as it is.
 
 
 def _choose(files: Mapping[str, bytes], names: Sequence[str], faults: list[str]) -> Submission:
-    best = max(_readable(files, faults), key=lambda work: merit(work, names), default=None)
-    if best is None:
+    works = list(_readable(files, faults))
+    if not works:
         raise UnreadableError(faults[0] if faults else _why_nothing(files))
+    best, answers = best_of(works, names) if len(works) > 1 or faults else (works[0], 0)
     # Grading a handout or a helper in place of a damaged notebook would give a false zero.
-    if faults and not (answers_in(best, names) if names else is_notebook(best.file_name, b"")):
+    if faults and not answers:
         raise UnreadableError(faults[0])
     return best
 
 
 def _readable(files: Mapping[str, bytes], faults: list[str]) -> Iterator[Submission]:
-    for name, data in files.items():
+    found = [(name, data) for name, data in files.items() if _is_work(name, data)]
+    too_many = "The submission has more than {} notebooks and scripts. Hand in only this one's."
+    limits.require_within(len(found), limits.WORKS, too_many)
+    for name, data in found:
+        if name.endswith("__init__.py"):  # Often empty, and never the work.
+            continue
         try:
-            if is_notebook(name, data):
-                yield read_notebook(name, data)
-            elif is_script(name, data):
-                yield read_script(name, data)
+            yield (read_notebook if is_notebook(name, data) else read_script)(name, data)
         except UnreadableError as fault:
-            faults.append(f"{PurePosixPath(name).name}: {fault}")
+            faults.append(f"{PurePosixPath(name).name[:200]}: {fault}")
+
+
+def _is_work(name: str, data: bytes) -> bool:
+    return is_notebook(name, data) or is_script(name, data)
 
 
 def _why_nothing(files: Mapping[str, bytes]) -> str:
