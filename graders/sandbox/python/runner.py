@@ -1,0 +1,202 @@
+"""The student's end of the channel: run the notebook, then answer requests."""
+
+import ast
+import codeop
+import importlib
+import linecache
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from ...portable import wire
+from ...portable.failure import Failure
+from ...portable.plain import BLANK, Opaque, Plain, to_plain
+from ..protocol import MAX_FAULTS, MAX_OUTPUT, OUT_OF_MEMORY, fits
+from . import surroundings
+from .blame import Blame, cell_file, place_of
+from .notebook import Fault, Notebook
+from .plots import Plots, font_cache
+from .shell import Transcript, stand_in_for_otter, start_shell
+from .statements import Statement, split
+
+_REHEARSAL = "%matplotlib inline\nimport pandas\ndisplay(pandas.DataFrame({'a': [0.5]}))"
+
+
+class Runner:
+    """Made once in the warm parent. Each fork then moves in and serves one notebook."""
+
+    def __init__(self, preload: Sequence[str], cache: Path) -> None:
+        warnings.simplefilter("ignore")
+        self._fonts = font_cache(cache)
+        self._plots = Plots()
+        sys.meta_path.insert(0, self._plots)
+        surroundings.tame_randomness()
+        surroundings.allow_multiprocessing()
+        self._files = surroundings.Files()
+        self._shell = start_shell()
+        stand_in_for_otter(lambda name: self._notebook.check(name))
+        for name in preload:
+            with suppress(Exception, SystemExit):  # The student's own import will report it.
+                importlib.import_module(name)
+        # Whatever is loaded on first use would otherwise be loaded again by every fork.
+        exec(self._shell.transform_cell(_REHEARSAL), {})
+        if plt := sys.modules.get("matplotlib.pyplot"):
+            plt.scatter([0], [0])
+            plt.close("all")
+
+    def move_in(self, scratch: Path) -> None:
+        self._scratch, self._blame, self._pid = scratch, Blame(scratch), os.getpid()
+        settings = scratch / ".matplotlib"
+        os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), MPLCONFIGDIR=str(settings))
+        tempfile.tempdir = None
+        if "matplotlib.font_manager" not in sys.modules:
+            settings.mkdir()
+            for name, content in self._fonts.items():
+                (settings / name).write_bytes(content)
+        # Last, so that a file named like a library means the same whatever was preloaded.
+        sys.path[:] = [*filter(_can_list, sys.path), str(scratch), ""]
+        sys.dont_write_bytecode = True
+        # A thread left spinning would otherwise hold up each NumPy operation for 5 ms.
+        sys.setswitchinterval(1e-4)
+
+    def serve(self, channel: int) -> None:
+        self._incoming = os.fdopen(channel, "rb", closefd=False)
+        self._outgoing = os.fdopen(channel, "wb", closefd=False)
+        try:
+            self._run_notebook(self._receive())
+            while request := self._receive():
+                if "call" in request:
+                    self._serve_calls(request["call"], request["arguments"], request["forbid"])
+                for name in request.get("values", ()):
+                    self._answer(self._notebook.value(name))
+        except MemoryError:
+            os._exit(OUT_OF_MEMORY)
+
+    def _receive(self) -> Any:
+        return wire.loads(self._incoming.readline())
+
+    def _send(self, message: dict[str, Any], instead: dict[str, Any] | None = None) -> None:
+        if os.getpid() != self._pid:  # A fork of the student's has run past its statement.
+            os._exit(0)
+        line = wire.dumps(message)
+        self._outgoing.write(line if instead is None or fits(line) else wire.dumps(instead))
+        self._outgoing.write(b"\n")
+        self._outgoing.flush()
+
+    def _answer(self, answer: Plain | Failure) -> None:
+        if isinstance(answer, Failure):
+            self._send({"failure": asdict(answer)})
+        else:
+            self._send({"value": answer}, {"value": Opaque("far more data than any answer needs")})
+
+    def _run_notebook(self, program: dict[str, Any]) -> None:
+        self._seed, self._names = program["seed"], frozenset(program["names"])
+        self._compile = codeop.Compile()  # Remembers `from __future__` imports.
+        self._pinned: dict[str, object] = {}  # The figure behind each `answer = plt`.
+        self._displayed: set[Statement] = set()
+        sys.stdout = self._transcript = Transcript(program["output"])
+        self._files.offer(self._scratch, program["files"])
+        surroundings.reseed(self._seed)
+        statements = [part for cell in program["cells"] for part in self._split(*cell)]
+        variables = self._shell.user_ns
+        self._notebook = Notebook(statements, self._names, variables, self._execute, self._reduce)
+        self._notebook.run(end_cell=self._plots.show)
+        cells = self._transcript.cells
+        share = MAX_OUTPUT // max(1, len(cells))
+        outputs = {str(cell): self._blame.steady(text[:share]) for cell, text in cells.items()}
+        faults = list(map(asdict, self._notebook.faults[:MAX_FAULTS]))
+        self._send({"faults": faults, "outputs": outputs})
+
+    def _split(self, cell: int, source: str) -> list[Statement]:
+        # For `inspect.getsource`.
+        linecache.cache[cell_file(cell)] = (len(source), None, source.splitlines(True), "")
+        statements = split(cell, source, self._shell.transform_cell)
+        if statements and not source.rstrip().endswith(";"):
+            self._displayed.add(statements[-1])
+        return statements
+
+    def _execute(self, statement: Statement) -> Fault | None:
+        if isinstance(statement.code, Failure):
+            return Fault(statement.code)
+        cell, line = statement.cell, statement.line
+        place = {"cell": cell, "line": line, "column": statement.column}
+        self._send({"step": {**place, "defines": statement.defines}})
+        if skip := self._receive()["skip"]:
+            return Fault(Failure(skip, cell, line))
+        self._transcript.cell = cell
+        try:
+            self._evaluate(statement, statement.code)
+        except BaseException as error:
+            failure = self._failure(error)
+            missing = error.name if type(error) is NameError else None
+            return Fault(
+                failure if failure.cell else replace(failure, cell=cell, line=line), missing
+            )
+        for name in statement.binds & self._names:
+            self._pinned[name] = self._plots.current(self._shell.user_ns.get(name))
+        return None
+
+    def _evaluate(self, statement: Statement, node: ast.stmt) -> None:
+        compiler: Any = self._compile
+        file, variables = cell_file(statement.cell), self._shell.user_ns
+        if not (isinstance(node, ast.Expr) and statement in self._displayed):
+            exec(compiler(ast.Module([node], []), file, "exec"), variables)
+        elif (
+            value := eval(compiler(ast.Expression(node.value), file, "eval"), variables)
+        ) is not None:
+            variables["_"] = value
+            print(self._shell.display_formatter.formatters["text/plain"](value))
+
+    def _failure(self, error: BaseException) -> Failure:
+        # What filled the memory is still there, and would fail the statements that follow.
+        if isinstance(error, MemoryError):
+            os._exit(OUT_OF_MEMORY)
+        return self._blame.failure(error)
+
+    def _reduce(self, name: str, value: object) -> Plain | Failure:
+        try:
+            pinned = (
+                self._pinned.get(name) if value is sys.modules.get("matplotlib.pyplot") else None
+            )
+            return to_plain(self._plots.meant_by(pinned or value))
+        except BaseException as error:
+            return self._failure(error)
+
+    def _serve_calls(self, name: str, argument_lists: list[list[Plain]], forbid: list[str]) -> None:
+        with self._notebook.function(name) as function:
+            self._send({"at": asdict(place_of(function))})
+            surroundings.reseed(self._seed)
+            for arguments in argument_lists:
+                self._answer(self._call(name, function, arguments, frozenset(forbid)))
+
+    def _call(
+        self, name: str, function: Any, arguments: list[Plain], forbid: frozenset[str]
+    ) -> Plain | Failure:
+        if isinstance(function, Failure):
+            return function
+        if not callable(function):
+            found = BLANK.description if function is ... else f"of type {type(function).__name__}"
+            return Failure(f"`{name}` is {found}, but must be a function")
+        self._plots.show()
+        self._plots.last_shown = None
+        try:
+            with self._blame.forbidding(forbid) as forbidden:
+                result = function(*arguments)
+        except BaseException as error:
+            failure = self._failure(error)
+            return failure if failure.cell else replace(place_of(function), reason=failure.reason)
+        return forbidden[0] if forbidden else self._reduce("", result)
+
+
+def _can_list(folder: str) -> bool:
+    try:
+        os.scandir(folder).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,99 @@
+"""Make the sandbox pass for the student's own computer, and behave alike at every regrade."""
+
+import builtins
+import ctypes
+import functools
+import io
+import mmap
+import multiprocessing
+import os
+import random
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import _multiprocessing
+import numpy as np
+import pandas as pd
+
+from ..landlock import call_libc
+
+_entropy = random.Random()  # Takes the place of the system's, wherever no seed is given.
+
+
+def tame_randomness() -> None:
+    seed_with = random.Random.seed
+
+    def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        seed_with(self, _entropy.getrandbits(128) if a is None else a, version)
+
+    random.Random.seed = seed  # type: ignore[method-assign]
+    vars(random).update(seed=vars(random)["_inst"].seed)
+    vars(np.random.bit_generator).update(randbits=_entropy.getrandbits)
+
+
+def reseed(seed: int) -> None:
+    _entropy.seed(seed)
+    random.seed()
+    np.random.seed(_entropy.getrandbits(32))
+
+
+def allow_multiprocessing() -> None:
+    """Its locks are files in /dev/shm, which all students would share. Forks need no file."""
+    lock_type: Any = _multiprocessing.SemLock
+    pages = []
+
+    class SemLock:
+        SEM_VALUE_MAX = lock_type.SEM_VALUE_MAX
+
+        def __new__(cls, kind: int, value: int, most: int, *_: object) -> Any:
+            pages.append(mmap.mmap(-1, mmap.PAGESIZE))
+            address = ctypes.addressof(ctypes.c_char.from_buffer(pages[-1]))
+            call_libc("sem_init", address, 1, value)
+            return lock_type._rebuild(address, kind, most, None)
+
+    vars(_multiprocessing).update(SemLock=SemLock)
+    multiprocessing.set_start_method("fork")
+    # A pool of the default size must fit the limit on processes, on any machine.
+    vars(os).update(cpu_count=lambda: 2, process_cpu_count=lambda: 2)
+
+
+class Files:
+    """A path from another computer, or a URL, leads to the given file of the same name."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, Path] = {}
+        readers: list[tuple[object, str]] = [(builtins, "open"), (io, "open"), (Path, "open")]
+        readers += [(os.path, "exists"), (os.path, "isfile"), (Path, "exists"), (Path, "is_file")]
+        readers += [(np, "loadtxt"), (np, "genfromtxt"), (pd, "read_csv"), (pd, "read_table")]
+        for owner, name in readers:
+            setattr(owner, name, self._redirected(getattr(owner, name)))
+
+    def offer(self, scratch: Path, names: Sequence[str]) -> None:
+        self._by_name = {_base_name(name): scratch / name for name in reversed(names)}
+
+    def _redirected(self, read: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(read)
+        def redirected(*arguments: Any, **options: Any) -> Any:
+            mode = arguments[1] if len(arguments) > 1 else options.get("mode")
+            if arguments and not (read.__name__ == "open" and set(mode or "") & set("wax")):
+                arguments = (self._find(arguments[0]), *arguments[1:])
+            return read(*arguments, **options)
+
+        return redirected
+
+    def _find(self, path: object) -> object:
+        if not isinstance(path, str | Path) or _base_name(str(path)) not in self._by_name:
+            return path
+        try:
+            os.close(os.open(path, os.O_RDONLY))
+        except (OSError, ValueError):
+            given = self._by_name[_base_name(str(path))]
+            return given if isinstance(path, Path) else str(given)
+        return path
+
+
+def _base_name(path: str) -> str:
+    """Windows and macOS ignore case."""
+    return re.split(r"[/\\]", path)[-1].partition("?")[0].casefold()

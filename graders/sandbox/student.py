@@ -1,0 +1,152 @@
+"""A student's notebook, as the judge sees it. Whatever stops its process, it is run again."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from ..portable.failure import Failure
+from .process import GARBLED, StoppedError, StudentProcess
+from .program import Program
+from .protocol import MAX_FAULTS, MAX_MESSAGE_BYTES, MAX_REASON, shorten
+from .replay import Replay, Step
+
+if TYPE_CHECKING:
+    from ..portable.plain import Plain
+
+_MAX_STEPS = 100_000
+_MAX_SOURCE = 200
+
+
+class Student:
+    def __init__(self, program: Program, launch: Callable[[], StudentProcess]) -> None:
+        self.faults: list[Failure] = []
+        self.outputs: dict[int, str] = {}
+        self._program, self._launch = program, launch
+        self._cells = {number: re.sub(r"\r\n?", "\n", source) for number, source in program.cells}
+        self._replay = Replay(program.limits)
+        self._process: StudentProcess | None = None
+        self._beyond_saving: Failure | None = None
+        self._at: dict[str, Any] = {}  # The cell and line that the runner last said it was at.
+
+    def values(self, names: Sequence[str]) -> "dict[str, Plain | Failure]":
+        found: dict[str, Plain | Failure] = {}
+        while remaining := [name for name in dict.fromkeys(names) if name not in found]:
+            answers, stop = self._ask({"values": remaining}, len(remaining))
+            # A value that stops the process as it is read takes no other with it.
+            found.update(zip(remaining, [*answers, stop], strict=False))
+        return found
+
+    def call(
+        self, name: str, argument_lists: "Sequence[Sequence[Plain]]", forbid: Sequence[str] = ()
+    ) -> "list[Plain | Failure]":
+        from ..portable.plain import to_plain  # Loads pandas; see `StudentProcess.send`.
+
+        arguments = [[to_plain(argument) for argument in given] for given in argument_lists]
+        request = {"call": name, "arguments": arguments, "forbid": list(forbid)}
+        answers, stop = self._ask(request, len(arguments))
+        return answers + [stop] * (len(arguments) - len(answers))
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+            self._process = None
+
+    def load(self) -> None:
+        """Run the notebook until one run gets to its end, unless that has been done."""
+        while not (self._process or self._beyond_saving):
+            process = self._process = self._launch()
+            try:
+                with self._attending(process):
+                    self._run_notebook(process)
+            except StoppedError as stop:
+                if not self._replay.recover(str(stop), process.seconds):
+                    self._beyond_saving = self._failure({**self._at, "reason": str(stop)})
+                    self.faults = [self._beyond_saving]
+
+    @contextmanager
+    def _attending(self, process: StudentProcess) -> Iterator[None]:
+        self._at = {}
+        process.resume()
+        try:
+            try:
+                yield
+            finally:
+                process.require_sound_machine()
+        except BaseException:
+            self.close()
+            raise
+        process.pause()
+
+    def _run_notebook(self, process: StudentProcess) -> None:
+        program, limits = self._program, self._program.limits
+        process.allow(limits.notebook_seconds)
+        process.send(
+            {
+                "cells": list(self._cells.items()),
+                "names": program.names,
+                "files": list(program.all_files()),
+                "seed": program.seed % 2**32,
+                "output": limits.output_kb * 1024,
+            }
+        )
+        for steps in count():
+            if "step" not in (message := process.receive()) or steps > _MAX_STEPS:
+                break
+            self._at = _field(message, "step", dict)
+            step = Step(*(_field(self._at, part, int) for part in Step._fields))
+            skip = self._replay.begin(step, self._at.get("defines") is True)
+            process.allow(*self._replay.allowance(process.seconds))
+            process.send({"skip": skip})
+        self.faults = list(map(self._failure, _field(message, "faults", list)[:MAX_FAULTS]))
+        outputs = _field(message, "outputs", dict)
+        self.outputs = {
+            number: shorten(_field(outputs, str(number), str), limits.output_kb * 1024)
+            for number in self._cells
+            if str(number) in outputs
+        }
+
+    def _ask(self, request: dict[str, Any], expected: int) -> tuple[list[Any], Failure | None]:
+        """The answers that came, and what stopped the rest."""
+        self.load()
+        if (process := self._process) is None:
+            return [], self._beyond_saving
+        answers: list[Any] = []
+        most_bytes = process.bytes_received + 2 * MAX_MESSAGE_BYTES
+        try:
+            with self._attending(process):
+                process.allow(self._program.limits.call_seconds)
+                process.send(request)
+                if "call" in request:
+                    self._at = _field(process.receive(), "at", dict)
+                while len(answers) < expected:
+                    answer = self._answer(process.receive())
+                    if "call" in request and process.bytes_received > most_bytes:
+                        raise StoppedError("it returned far more data than any answer needs")
+                    answers.append(answer)
+                    process.allow(self._program.limits.call_seconds)
+        except StoppedError as stop:
+            return answers, self._failure({**self._at, "reason": str(stop)})
+        return answers, None
+
+    def _answer(self, message: dict[str, Any]) -> Any:
+        return message["value"] if "value" in message else self._failure(message.get("failure"))
+
+    def _failure(self, report: object) -> Failure:
+        """Only the reason is taken on trust: the place must exist, and its text is our own copy."""
+        reason = shorten(_field(report, "reason", str), MAX_REASON)
+        assert isinstance(report, dict)
+        cell, line = report.get("cell"), report.get("line")
+        if type(cell) is not int or cell not in self._cells:
+            return Failure(reason)
+        lines = self._cells[cell].split("\n")
+        if type(line) is not int or not 1 <= line <= len(lines):
+            return Failure(reason, cell)
+        return Failure(reason, cell, line, shorten(lines[line - 1].strip(), _MAX_SOURCE))
+
+
+def _field(message: object, name: str, kind: type) -> Any:
+    if not isinstance(message, dict) or not isinstance(message.get(name), kind):
+        raise StoppedError(GARBLED)
+    return message[name]
