@@ -2,7 +2,9 @@
 
 import csv
 import io
+import math
 import re
+import statistics
 import warnings
 import zipfile
 from collections import Counter
@@ -86,7 +88,7 @@ def read_sheet(data: bytes, name: str) -> Sheet:
     text, _ = decode(data)
     is_text = "\0" not in text and not text.startswith("%PDF")
     _require(is_text, name, "is neither CSV nor xlsx. Save it as one of those")
-    delimiter = max(",;\t|", key=lambda delimiter: _regularity(text, delimiter))
+    delimiter = min("\t;,|", key=lambda delimiter: _unevenness(text, delimiter))
     try:
         rows = _table((map(_unguarded, cells) for cells, _ in _records(text, delimiter)), name)
     except csv.Error as fault:
@@ -167,13 +169,18 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[list[str], str]]:
         source.clear()
 
 
-def _regularity(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first rows this delimiter splits evenly, and into how many cells."""
-    widths: Counter[int] = Counter()
+def _unevenness(text: str, delimiter: str) -> tuple[float, int]:
+    """How badly a delimiter splits the first rows. Of two that do as well, more cells wins."""
+    widths: list[int] = []
     with suppress(csv.Error):
-        for cells, _ in islice(_records(text[:200_000], delimiter), 100):
-            widths[len(cells)] += 1
-    return max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 0))
+        records = islice(_records(text[:200_000], delimiter), 100)
+        widths.extend(len(cells) for cells, _ in records if cells)
+    split = [width for width in widths if width > 1]
+    if not split:
+        return math.inf, delimiter != ","
+    usual = statistics.mode(split)
+    whole_below_titles = widths[widths.index(split[0]) :].count(1)
+    return len(widths) - widths.count(usual) + whole_below_titles, -usual
 
 
 def _decimal_mark(rows: Sequence[Sequence[str]], delimiter: str) -> str:

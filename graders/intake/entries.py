@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import stat
 import struct
 import unicodedata
@@ -20,6 +21,8 @@ from graders.intake.limits import RefusedError
 
 _CLUTTER = {"__macosx", "__pycache__", "__zip_filename__", "desktop.ini", "thumbs.db"}
 _INSTALLED = {"node_modules", "site-packages", "venv", "renv"}
+# A student with one name may be enrolled as ". Name", which is not a hidden file.
+_HIDDEN = re.compile(r"\.[^. ]|~\$")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OverflowError, ValueError)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
@@ -58,10 +61,8 @@ Listing = list[tuple[str, Entry]]
 
 def is_clutter(name: str) -> bool:
     """Whether a path is something that a computer, not a student, put there."""
-    return any(
-        part in _CLUTTER or part in _INSTALLED or (part.startswith((".", "~$")) and part != "..")
-        for part in name.lower().split("/")
-    )
+    parts = name.lower().split("/")
+    return any(part in _CLUTTER or part in _INSTALLED or _HIDDEN.match(part) for part in parts)
 
 
 def tidy(name: str) -> str:

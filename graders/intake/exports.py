@@ -9,7 +9,7 @@ from datetime import datetime
 
 from graders.errors import UnreadableError
 from graders.grading.submission import Origin, Person
-from graders.intake.entries import NOTHING, Entry, Listing
+from graders.intake.entries import NOTHING, Entry, Listing, is_clutter
 from graders.intake.gradescope import METADATA, gradescope_origins
 from graders.sheets import decode
 
@@ -65,7 +65,7 @@ def claim_files(listing: Listing) -> tuple[Claimed, Listing]:
         top, _, inner = name.partition("/")
         if claim := claims.get(top):
             path = "/".join(filter(None, (claim.file_name, inner)))
-            claimed.append((claim, "" if entry is NOTHING else path, entry))
+            claimed.append((claim, "" if entry is NOTHING or is_clutter(path) else path, entry))
         elif not (claims and name in (METADATA, "index.html")):
             rest.append((name, entry))
     return claimed, rest

@@ -13,6 +13,7 @@ from graders.intake.attempts import BUNDLE, latest_attempts
 from graders.intake.entries import Listing, file_entry, list_folder, list_zip, tidy
 from graders.intake.exports import claim_files
 from graders.intake.reading import ATTACHMENT
+from graders.intake.scripts import SCRIPT
 from graders.intake.upload import Upload
 
 _SUFFIX = re.compile(r"(\.ipynb|\.py)?\.[^.]*$", re.IGNORECASE)
@@ -20,7 +21,7 @@ _UNSAFE = re.compile(
     r'[\x00-\x1f\x7f/\\:*?"<>|]|^\.|[. ]$|^(?=(con|prn|aux|nul|(com|lpt)\d)$)', re.I
 )
 _KEY_BYTES = 120
-_MOST_NOTEBOOKS_OF_ONE_STUDENT = 5
+_MOST_WORKS_OF_ONE_STUDENT = 5
 
 
 def find_uploads(paths: Sequence[Path]) -> list[Upload]:
@@ -49,15 +50,14 @@ def _class_in_zip(path: Path, alone: bool) -> Listing:
         return []
     try:
         listing = list_zip(path.resolve(), limits.DOWNLOAD_INDEX_BYTES)
-    except UnreadableError as fault:
-        if alone:
-            raise GraderError(f"{path} cannot be opened. {fault}") from fault
-        return []
+    except UnreadableError:
+        return []  # It keeps a row, where reading it gives the cause.
     if alone and not listing:
         raise GraderError(f"{path} holds no submissions.")
     listing = _unwrapped(listing)
     notebooks = sum(bool(BUNDLE.search(name)) for name, _ in listing)
-    several = notebooks > (1 if alone else _MOST_NOTEBOOKS_OF_ONE_STUDENT)
+    works = notebooks or sum(bool(SCRIPT.search(name)) for name, _ in listing)
+    several = works > (1 if alone and notebooks else _MOST_WORKS_OF_ONE_STUDENT)
     return listing if several or claim_files(listing)[0] else []
 
 

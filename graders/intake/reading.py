@@ -114,7 +114,8 @@ def _why_nothing(files: Mapping[str, bytes]) -> str:
 
 def _may_be_needed(name: str, data: bytes) -> bool:
     unneeded = ATTACHMENT.search(name) or _NOT_NEEDED.search(name) or is_notebook(name, data)
-    return not unneeded and len(data) <= limits.DATA_FILE_BYTES
+    can_be_written = len(name.encode()) <= limits.PATH_BYTES
+    return not unneeded and can_be_written and len(data) <= limits.DATA_FILE_BYTES
 
 
 def _seen_from(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

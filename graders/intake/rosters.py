@@ -76,7 +76,7 @@ def _layout(header: Row, body: Sequence[Row]) -> tuple[Kind, dict[str, int]]:
         return "canvas", columns | {"system_id": titles.index("id")}
     if {"endoflineindicator", "orgdefinedid"} & set(titles):
         return "brightspace", columns
-    if any(re.search(r"\] ?\|\d+$", title) for title in header):
+    if any(re.search(r"\|\d+$", title) for title in header):
         translated = {"last": 0, "first": 1, "login": 2} if "login" not in columns else {}
         return "blackboard", columns | translated
     if {"totalscore", "maxpoints"} <= set(titles):
@@ -141,7 +141,9 @@ def _student(sheet: Sheet, number: int, columns: Mapping[str, int], kind: Kind) 
         ids["system_id"] = re.sub(r"^.*\D", "", ids["login"])
     # Beside a first name, a column headed "Name" or "Nom" holds the last name alone.
     parts = [cell["first"], cell["last"] or cell["name"]]
-    whole = cell["name"] if squashed(cell["first"]) in squashed(cell["name"]) else ""
+    whole = (
+        cell["name"] if set(cell["first"].split()) <= set(re.split(r"[ ,]+", cell["name"])) else ""
+    )
     name = whole or " ".join(filter(None, parts))
     submitted_at = _moodle_time(cell["submitted"])
     return Student(

@@ -11,7 +11,7 @@ from graders.sheets import Value, edit_sheet, guarded
 # How each system heads a column that takes scores.
 _SCORE_HEADER = {
     "canvas": r"(?P<title>.*) \(\d+\)",
-    "blackboard": r"(?!(Weighted |Overall )?(Total|Grade) \[)(?P<title>.*) \[.*\] ?\|\d+",
+    "blackboard": r"(?!(Weighted |Overall )?(Total|Grade) \[)(?P<title>.*?)( \[[^\[]*\])? ?\|\d+",
     "brightspace": r"(?P<title>.*) Points Grade( <.*>)?",
     "gradescope": r"(?P<title>Total Score)",
 }
@@ -44,9 +44,9 @@ def choose_column(roster: Roster, column: str | None = None, titles: Sequence[st
     offered = dict(_score_columns(roster, header))
     wanted = [column] if column else titles
     keys = {squashed(title) for title in wanted}
-    found = [i for i, title in offered.items() if {title, header[i]} & set(wanted)] or [
-        i for i, title in offered.items() if squashed(title) in keys
-    ]
+    free = [i for i in range(len(header)) if i in offered or i not in roster.columns.values()]
+    found = [i for i in free if {offered.get(i), header[i]} & set(wanted)]
+    found = found or [i for i, title in offered.items() if squashed(title) in keys]
     if not found and roster.kind == "plain":
         return Column(len(roster.sheet.rows[0]), next(iter(wanted), "Score"))
     if not found and not column and len(offered) == 1:
