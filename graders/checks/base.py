@@ -1,9 +1,9 @@
 """The one interface behind which every kind of answer is judged."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -26,11 +26,17 @@ class Spec(BaseModel):
 
 
 KindSpec = TypeVar("KindSpec", bound=Spec)
+Shared = TypeVar("Shared")
 
 # Stands in for a student's function: argument lists in, a result or a Failure for each out.
 Calls = Callable[[Sequence[Sequence[Plain]]], list[Plain]]
-# What parameters can bind to: data tables, a student's own numbers and earlier answers.
-Known = Mapping[str, Any]
+
+
+class Known(dict[str, Any]):
+    """What parameters can bind to: data tables, a student's own numbers and earlier answers."""
+
+    # Equal for equal contents, so that a class shares one computation. None: this student's alone.
+    key: Hashable | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,15 @@ class Check(ABC, Generic[KindSpec]):
     # Whether the worked notebook shows the reference's code, or only what it returns.
     shows_code: ClassVar[bool] = True
 
+    @property
+    def title(self) -> str:
+        words = self.name.replace("_", " ")
+        return self.spec.title or words[0].upper() + words[1:]
+
+    @property
+    def can_be_built_on(self) -> bool:
+        return type(self).carried is not Check.carried
+
     @abstractmethod
     def judge(self, answer: Any, known: Known) -> Verdict:
         """Judge plain data, or `Calls`. Only an author's fault raises, whatever was sent."""
@@ -61,7 +76,7 @@ class Check(ABC, Generic[KindSpec]):
 
     def prepare(self, known: Known) -> None:
         """Do now what every student's check needs, so that the author's faults show at once."""
-        self.judge(self.answer_of(self.definition.reference, known), known)
+        self.judge(self.model_answer(known), known)
 
     def stub(self) -> str:
         """The code that the student completes."""
@@ -86,6 +101,17 @@ class Check(ABC, Generic[KindSpec]):
     def mutated_answers(self, known: Known) -> Iterator[tuple[str, Any]]:
         """Slightly wrong answers, for kinds whose mathematics is not in the reference's code."""
         yield from ()
+
+    def shared(self, purpose: str, known: Known, compute: Callable[[], Shared]) -> Shared:
+        """Compute once for all the students who have these inputs."""
+        if known.key is None:
+            return compute()
+        if (purpose, known.key) not in self.memo:
+            self.memo[purpose, known.key] = compute()
+        return cast(Shared, self.memo[purpose, known.key])
+
+    def model_answer(self, known: Known) -> Any:
+        return self.shared("model", known, lambda: self.answer_of(self.definition.reference, known))
 
     @property
     def parameters(self) -> tuple[str, ...]:

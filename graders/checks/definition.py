@@ -59,6 +59,13 @@ class Definition:
         self.rule_sets.append(function)
         return function
 
+    @property
+    def needs(self) -> list[str]:
+        """Every name that one of its functions takes."""
+        wrong = [mistake.function for mistake in self.mistakes]
+        functions = [self.reference, *self.alternatives, *wrong, *self.rule_sets]
+        return list(dict.fromkeys(name for each in functions for name in parameters(each)))
+
 
 @cache
 def parameters(function: Function) -> tuple[str, ...]:
@@ -94,4 +101,6 @@ def locate(function: Function, line: int | None = None) -> str:
 
 
 def _copy(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_copy(item) for item in value]
     return value.copy() if hasattr(value, "copy") else value

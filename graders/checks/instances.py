@@ -27,13 +27,14 @@ class TidyGenerator(np.random.Generator):
     """Draws short decimals, for examples that a student will read."""
 
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
-        return loc + scale * self.standard_normal(size)
+        return loc + scale * self.standard_normal(size or np.broadcast(loc, scale).shape)
 
     def standard_normal(self, size: Any = None, *_: Any, **__: Any) -> Any:
         return np.round(super().standard_normal(size), 1) + 0.0
 
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
-        return low + (high - low) * super().integers(1, 20, size) / 20
+        twentieths = super().integers(1, 20, size or np.broadcast(low, high).shape)
+        return low + (high - low) * twentieths / 20
 
 
 def random_stream(*key: object, tidy: bool = False) -> np.random.Generator:

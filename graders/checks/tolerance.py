@@ -1,5 +1,6 @@
 """Measure how far a right answer may lie from the reference's. See docs/tolerance.md."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -57,8 +58,9 @@ def _room(numbers: Floats, movement: Floats, inputs: Mapping[str, Any], relative
     largest, moved = size.max(initial=0), movement.max(initial=0)
     if moved == 0 and largest < 1e-12:
         return np.full(size.shape, ZERO)
-    if largest <= 10 * moved and largest < ZERO * max(1, _largest(inputs)) ** 2:
-        # The whole answer is zero but for rounding, so nothing in it gives a scale.
+    # Nothing in an answer that is all zero but for rounding gives a scale, so the inputs must.
+    input_scale = math.prod(max(1, _largest(value)) for value in inputs.values())
+    if largest <= 10 * moved and largest < 1e-11 * input_scale:
         return np.full(size.shape, SAFETY * moved)
     if not SAFETY * moved <= max(LOOSEST, relative) * largest:
         raise IllConditionedError(

@@ -44,7 +44,7 @@ def axes_of(value: Any) -> list[Any] | None:
     from matplotlib.figure import FigureBase
 
     if isinstance(value, FigureBase):
-        return list(value.get_axes())
+        return [axes for axes in value.figure.axes if value in (axes.figure, axes.figure.figure)]
     if isinstance(value, Artist):
         return [value.axes] if value.axes else None
     if type(value).__module__.startswith("seaborn") and hasattr(value, "figure"):

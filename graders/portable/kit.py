@@ -20,6 +20,11 @@ def start(kit: Path, numbers_file: str, names: dict[str, Any]) -> tuple[Any, Cal
     with zipfile.ZipFile(kit) as archive:
         tests = [name for name in archive.namelist() if name.startswith("tests/")]
         archive.extractall(kit.parent, tests)
+    grader = otter.Notebook(tests_dir=str(kit.parent / "tests"))
+    return grader, numbers_from(numbers_file, names)
+
+
+def numbers_from(numbers_file: str, names: dict[str, Any]) -> Callable[[str], Any]:
     beside_notebook = Path(numbers_file).absolute()
 
     @cache
@@ -37,7 +42,7 @@ def start(kit: Path, numbers_file: str, names: dict[str, Any]) -> tuple[Any, Cal
         print(f"Your numbers (set {index})", *map(_shown, instance, instance.values()), sep="\n")
         return tuple(instance.values()) if len(instance) > 1 else next(iter(instance.values()))
 
-    return otter.Notebook(tests_dir=str(kit.parent / "tests")), my_numbers
+    return my_numbers
 
 
 def _shown(name: str, value: Plain) -> str:
