@@ -1,0 +1,1 @@
+"""A course folder: its YAML, its solution modules and its saved releases."""
