@@ -1,0 +1,1 @@
+"""What people receive: handouts, pages, gradebooks and packages."""

@@ -1,0 +1,1 @@
+"""Grade a whole class: uploads in, a folder of grades and feedback out."""

@@ -1,0 +1,153 @@
+"""One submission to one result. Every door grades through `Judge.grade`."""
+
+import re
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+from graders.checks.base import Check
+from graders.checks.verdict import Verdict
+from graders.course.assignment import Assignment
+from graders.course.bindings import Bindings
+from graders.course.release import MARK, Release, current_release, saved_release
+from graders.errors import GraderError, UnreadableError
+from graders.grading.identity import identify
+from graders.grading.otter_tests import run_test
+from graders.grading.result import ProblemResult, Result
+from graders.grading.submission import Origin, Submission
+from graders.grading.written import written_answers
+from graders.portable.failure import Failure
+from graders.portable.plain import BLANK, Opaque, Plain
+from graders.portable.variants import ID_NAME, clean_id
+from graders.sandbox import Program, Sandbox, Student
+
+
+@dataclass
+class Judge:
+    assignment: Assignment
+    sandbox: Sandbox
+    releases: dict[str, Release] = field(default_factory=dict)
+
+    @cached_property
+    def current(self) -> Release:
+        release = current_release(self.assignment)
+        return self.releases.setdefault(release.id, release)
+
+    def prepare(self) -> None:
+        """Optional: do the shared work before forking. A fault recurs in each row it touches."""
+        with suppress(GraderError):
+            self.current.prepare()
+
+    def grade(self, origin: Origin, read: Callable[[], Submission]) -> Result:
+        """Never raises: whatever goes wrong, the student keeps a row that says why."""
+        ungraded = partial(Result, assignment=self.assignment.name, origin=origin)
+        try:
+            return self._grade(origin, read())
+        except UnreadableError as error:
+            return ungraded(status="unreadable", reason=str(error))
+        except GraderError as error:
+            return ungraded(status="error", reason=str(error))
+        except Exception as error:
+            at = traceback.extract_tb(error.__traceback__)[-1]
+            reason = f"A fault in the grader, at {at.filename}:{at.lineno}: {error!r}"
+            return ungraded(status="error", reason=reason)
+
+    def _grade(self, origin: Origin, submission: Submission) -> Result:
+        release, checks = self._release_of(submission), self.assignment.checks
+        written = written_answers(self.assignment, submission)
+        with self.sandbox.run(self._program(submission, release)) as student:
+            values = student.values([*checks, ID_NAME])
+            sets: list[int] = []
+            flags: list[str] = []
+            if release.manifest.generators:
+                sets, flags = identify(values[ID_NAME], origin, submission, release.sets.count)
+            readings = [release.bindings(index) for index in sets or [0]]
+            problems = {
+                name: _mark(check, _answer(check, student, values[name], written), readings)
+                for name, check in checks.items()
+            }
+            faults = tuple(student.faults)
+        return Result(
+            assignment=self.assignment.name,
+            origin=origin,
+            status="graded",
+            release=release.id,
+            typed_id=clean_id(values[ID_NAME]) or None,
+            variant=sets[0] if sets else None,
+            problems=problems,
+            faults=faults,
+            flags=tuple(flags),
+        )
+
+    def _release_of(self, submission: Submission) -> Release:
+        code = "\n".join(cell.source for cell in submission.cells if cell.kind == "code")
+        marks = MARK.findall(f"{code}\nhomework-grader release {submission.metadata_mark}")
+        for name, release_id in marks:
+            if name == self.assignment.name:
+                if release_id not in self.releases:
+                    self.releases[release_id] = saved_release(self.assignment, release_id)
+                return self.releases[release_id]
+        names = "|".join(self.assignment.checks)
+        if marks and not re.search(rf"\bdef ({names})\b|\b({names}) *=", code):
+            raise UnreadableError(
+                f"This is the notebook for {marks[0][0]}, and it answers nothing in "
+                f"{self.assignment.name}. Send your {self.assignment.name} notebook."
+            )
+        return self.current
+
+    def _program(self, submission: Submission, release: Release) -> Program:
+        if submission.language != "python":
+            raise GraderError("This submission is in R, and only Python can be graded.")
+        numbered = enumerate(submission.cells, start=1)
+        cells = [(number, cell.source) for number, cell in numbered if cell.kind == "code"]
+        if release.manifest.generators:
+            # The student may have deleted the setup cell, which defines this.
+            reader = f"__import__('grader_kit').numbers_from({release.numbers_file!r}, globals())"
+            cells.insert(0, (0, f"my_numbers = {reader}"))
+        return Program(
+            cells=tuple(cells),
+            names=(*self.assignment.checks, ID_NAME),
+            data=release.files,
+            files=submission.files,
+            limits=self.assignment.limits,
+        )
+
+
+def _answer(check: Check[Any], student: Student, value: Plain, written: dict[str, str]) -> Any:
+    """What the check judges, or the verdict where there is nothing to judge."""
+    if check.reads == "markdown":
+        return written[check.name] or (value if isinstance(value, str) else "")
+    if isinstance(value, Failure):
+        if value.cell is None:
+            return Verdict(0, f"No answer: {value.reason}.")
+        return Verdict(0, f"No answer: `{check.name}` could not be worked out.", failure=value)
+    if isinstance(value, Opaque) and value == BLANK:
+        return Verdict(0, f"No answer: `{check.name}` is still `...`.")
+    if check.reads == "calls":
+        return partial(student.call, check.name, forbid=check.spec.forbid)
+    return value
+
+
+def _mark(check: Check[Any], answer: Any, readings: list[Bindings]) -> ProblemResult:
+    def judge() -> Verdict:
+        if isinstance(answer, Verdict):
+            return answer
+        used = readings if check.generates == "numbers" else readings[:1]
+        verdicts = [bindings.judge(check.name, answer) for bindings in used]
+        return max(verdicts, key=lambda verdict: verdict.credit or 0)
+
+    test, verdict = run_test(check.name, check.spec.points, judge)
+    is_written = check.reads == "markdown"
+    return ProblemResult(
+        title=check.title,
+        kind=check.spec.answer,
+        points=check.spec.points,
+        score=None if verdict.credit is None else round(test.score, 6),
+        # How far off a value is would help to find the right one.
+        verdict=replace(verdict, distance=None),
+        written=answer if is_written else None,
+        rubric=check.spec.rubric if is_written else None,
+    )

@@ -1,0 +1,51 @@
+"""Each problem as an otter test, which otter's own runner executes in the judge."""
+
+from collections.abc import Callable
+from typing import Any
+
+from otter.test_files import ExceptionTestFile
+
+from graders.checks.verdict import Verdict
+
+_SOURCE = """\
+from otter.test_files import test_case
+
+OK_FORMAT = False
+name = {name!r}
+
+
+@test_case(name=name, points={points!r}, hidden=True)
+def test(answer):
+    verdict = answer.judge()
+    if not verdict.right:
+        raise AssertionError(verdict.message)
+"""
+
+
+class StandIn:
+    """What a test sees in place of the student's own object, which stays behind the wall."""
+
+    def __init__(self, judge: Callable[[], Verdict]) -> None:
+        self._judge = judge
+        self.outcome: Verdict | Exception = RuntimeError("otter did not run the test")
+
+    def judge(self) -> Verdict:
+        try:
+            self.outcome = self._judge()
+        except Exception as error:
+            self.outcome = error
+            raise
+        return self.outcome
+
+
+def run_test(name: str, points: float, judge: Callable[[], Verdict]) -> tuple[Any, Verdict]:
+    """Otter's scored test file, and the verdict behind it."""
+    test = ExceptionTestFile.from_string(_SOURCE.format(name=name, points=points), f"tests/{name}")
+    stand_in = StandIn(judge)
+    test.run({"answer": stand_in})
+    # Otter counts any exception as a failed test, but a fault of ours is never a student's zero.
+    if isinstance(stand_in.outcome, Exception):
+        raise stand_in.outcome
+    if stand_in.outcome.credit and not stand_in.outcome.right:
+        test.update_score(stand_in.outcome.credit * points)
+    return test, stand_in.outcome

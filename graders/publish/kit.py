@@ -1,0 +1,57 @@
+"""The archive inside a handout's setup cell: otter tests, and the code that they call."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from graders import portable
+from graders.course.release import Release
+from graders.portable import wire
+from graders.portable.plain import Plain
+from graders.portable.selfcheck import scope
+
+_TEST = """\
+from grader_kit.selfcheck import run
+from otter.test_files import test_case
+
+OK_FORMAT = False
+name = {name!r}
+PUBLIC = {packed!r}
+
+
+@test_case(name=name, success_message={scope!r})
+def test(env):
+    run(env, name, PUBLIC)
+"""
+
+
+def self_checks(release: Release) -> dict[str, dict[str, Plain]]:
+    """All that a handout knows of its answers."""
+    every_set = [release.bindings(index) for index in range(max(release.sets.count, 1))]
+    checks = {}
+    for name, check in release.assignment.checks.items():
+        if public := check.self_check(every_set[0].known(name)):
+            checks[name] = public
+        if "forms" in public:
+            forms = [
+                form for one in every_set for form in check.self_check(one.known(name))["forms"]
+            ]
+            public["forms"] = list({wire.dumps(form): form for form in forms}.values())
+    return checks
+
+
+def kit_archive(release: Release) -> bytes:
+    package = Path(portable.__file__).parent
+    files = {
+        f"grader_kit/{path.relative_to(package).as_posix()}": path.read_text(encoding="utf-8")
+        for path in sorted(package.rglob("*.py"))
+    }
+    files["grader_kit/__init__.py"] = "from .kit import start\n"
+    for name, public in self_checks(release).items():
+        test = _TEST.format(name=name, packed=wire.dumps(public), scope=scope(public))
+        files[f"tests/{name}.py"] = test
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, compresslevel=9)
+    return packed.getvalue()

@@ -1,0 +1,1 @@
+"""Audit an assignment before students see it. See docs/verify.md."""

@@ -1,0 +1,168 @@
+"""Audit one problem: its listed answers, its instances and the mutants of its reference."""
+
+import signal
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from graders.checks.audit import right_trials, wrong_trials
+from graders.checks.base import Check, Known
+from graders.checks.definition import Function
+from graders.checks.instances import draw, random_stream
+from graders.checks.properties import close
+from graders.checks.tolerance import RELATIVE
+from graders.checks.verdict import Verdict
+from graders.course.release import Release
+from graders.errors import AuthorError
+from graders.verify.mutants import mutants
+from graders.verify.report import Report
+
+Setting = tuple[Check[Any], Known]
+
+_MUTANT_SETTINGS = 3
+_MUTANT_SECONDS = 3
+
+
+def verify_problem(release: Release, name: str, seeds: int) -> Report:
+    report = Report(name)
+    check = release.assignment.checks[name]
+    if check.reads == "markdown":
+        return report
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            settings = _settings(release, check, seeds)
+            for setting in settings:
+                for trial in chain(right_trials(*setting), wrong_trials(*setting)):
+                    report.measure(trial.verdict, trial.meant_right)
+                    if trial.flaw:
+                        report.find(trial.flaw)
+            _try_mutants(release, settings[:_MUTANT_SETTINGS], report)
+            for finding in chain(_loose_tolerance(check), _special_matrices(check)):
+                report.find(finding)
+    except AuthorError as error:
+        report.find(str(error))
+    return report
+
+
+def _settings(release: Release, check: Check[Any], seeds: int) -> list[Setting]:
+    """The course's own instances and those of other seeds; or every shipped set of numbers."""
+    if check.generates == "instances":
+        others = (replace(check.instances, key=(*check.instances.key, n)) for n in range(1, seeds))
+        checks = [check, *(replace(check, instances=other, memo={}) for other in others)]
+        return [(each, release.bindings().known(check.name)) for each in checks]
+    every = (release.bindings(at).known(check.name) for at in range(max(release.sets.count, 1)))
+    return [(check, known) for known in {known.key: known for known in every}.values()]
+
+
+def _try_mutants(release: Release, settings: list[Setting], report: Report) -> None:
+    check, known = settings[0]
+    for _, answer in check.mutated_answers(known):
+        # These kinds judge exactly, so a mutant that passes is the same mathematics.
+        if not (verdict := check.judge(answer, known)).right:
+            _count_caught(verdict, report)
+    if not check.shows_code:
+        return
+    reference = check.definition.reference
+    strictest = [_strictest(*setting) for setting in settings]
+    # A simulation's answer changes at every run, so a mutant that passes is one more draw.
+    is_simulation = _first_against(reference, strictest[:1]) is not None
+    for mutant in mutants(release.assignment.solution, reference):
+        if verdict_against := _first_against(mutant.function, settings):
+            _count_caught(verdict_against, report)
+        elif is_simulation:
+            continue
+        elif not _first_against(mutant.function, strictest):
+            if mutant.drops_transpose:
+                report.find(
+                    f"{mutant.description} changes nothing. If the matrix is always symmetric, "
+                    "draw one that is not; otherwise remove the transpose"
+                )
+        else:
+            report.mutants += 1
+            if check.definition.rule_sets:
+                report.survivors.append(f"{mutant.description} gives another answer, which passes")
+            else:
+                report.find(f"{mutant.description} changes the answer, but earns full credit")
+
+
+def _count_caught(verdict: Verdict, report: Report) -> None:
+    report.mutants += 1
+    report.caught += 1
+    report.measure(verdict, meant_right=False)
+
+
+def _first_against(solution: Function, settings: list[Setting]) -> Verdict | None:
+    for check, known in settings:
+        try:
+            with _time_limit():
+                verdict = check.judge(check.answer_of(solution, known), known)
+        except (AuthorError, _TooSlow):
+            return Verdict(0)
+        if not verdict.right:
+            return verdict
+    return None
+
+
+def _strictest(check: Check[Any], known: Known) -> Setting:
+    """The same problem, taking the reference's answer alone and at the usual tolerance."""
+    if "strictest" not in check.memo:
+        spec = check.spec.model_copy(update={"tolerance": RELATIVE})
+        definition = replace(check.definition, unique=True, mistakes=[], rule_sets=[])
+        check.memo["strictest"] = replace(check, spec=spec, definition=definition, memo={})
+    return check.memo["strictest"], known
+
+
+class _TooSlow(BaseException):
+    """Not an Exception, which the reference's caller would turn into an ordinary failure."""
+
+
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    def stop(*_: object) -> None:
+        raise _TooSlow
+
+    before = signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _MUTANT_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+
+
+def _loose_tolerance(check: Check[Any]) -> Iterator[str]:
+    if getattr(check.spec, "tolerance", 0) >= 0.01:
+        yield "the tolerance is too loose: an answer that is 1% off earns full credit"
+
+
+def _special_matrices(check: Check[Any]) -> Iterator[str]:
+    """A shape that every instance shares lets through solutions that rely on it."""
+    generator = check.definition.generator
+    if generator is None or check.generates != "instances":
+        return
+    drawn = [draw(generator, random_stream(size), size) for size in range(6)]
+    assumed = getattr(generator, "assumes", {})
+    for name in check.parameters:
+        shapes = {_special_shape(instance[name]) for instance in drawn}
+        shape = shapes.pop() if len(shapes) == 1 else None
+        if shape and assumed.get(name) not in (shape, "symmetric"):
+            yield (
+                f"`{name}` is always {shape}, which hides a missing transpose. Draw it otherwise, "
+                f'or put @assumes({name}="{shape}") on `{generator.__name__}`'
+            )
+
+
+def _special_shape(value: object) -> str | None:
+    if not (isinstance(value, np.ndarray) and value.ndim == 2 and len(value) == len(value.T)):
+        return None
+    # Nobody draws a diagonal or an orthogonal matrix by accident.
+    gram = value.T @ value
+    if close(gram, np.diag(np.diag(gram))):
+        return None
+    return "symmetric" if close(value.T, value) else "square"
