@@ -1,0 +1,179 @@
+title: "Lab: least squares on a computer"
+intro: |
+  On paper, the least-squares estimate is $\theta = (X^\top X)^{-1} X^\top Y$. A computer keeps only
+  about 16 digits, so how you evaluate that matters. You will fit one model in three ways, break
+  the formula on purpose, and see where the time goes on a large problem.
+
+  **Notation.** $X$ is an $n \times p$ matrix of features and $Y$ the vector of $n$ responses. No
+  model in this lab has an intercept. The *mean squared loss* of $\theta$ is
+  $\frac{1}{n} \|Y - X\theta\|^2$, and the estimate solves the *normal equations*
+  $X^\top X \theta = X^\top Y$.
+
+  Compute every answer in code, rather than typing in numbers that you saw.
+
+variants: 12
+
+problems:
+  X:
+    intro: "## Three ways to one fit"
+    title: The features
+    ask: |
+      The next cell gives you your own `table`, with 1,000 rows, the features `x1` to `x10` and the
+      response `y`. Take out the features, in that order, as a NumPy array.
+    answer: value
+    points: 1
+
+  Y:
+    title: The response
+    ask: Take out the response, as a one-dimensional array.
+    answer: value
+    points: 1
+
+  gram:
+    title: The Gram matrix
+    ask: Compute $X^\top X$.
+    answer: value
+    points: 1
+
+  theta_inverse:
+    title: By inverting
+    ask: Compute the estimate from its formula, with `np.linalg.inv`.
+    answer: value
+    points: 2
+
+  loss:
+    title: Its loss
+    ask: Compute the mean squared loss of `theta_inverse`.
+    answer: value
+    points: 1
+
+  least_squares:
+    title: Without inverting
+    ask: |
+      Solving a system is faster and more accurate than inverting its matrix. Return the
+      least-squares estimate for the features `A` and the response `b`, by solving the normal
+      equations with `np.linalg.solve`.
+    answer: function
+    forbid: [inv, pinv]
+    points: 2
+
+  theta_solve:
+    title: By solving
+    ask: Use that function to compute the estimate for `X` and `Y`.
+    answer: value
+    points: 1
+
+  gaps:
+    title: How far apart?
+    ask: |
+      Give a pair: the Euclidean length of `theta_inverse - theta_solve`, and that length divided by
+      the length of `theta_solve`. Both are rounding error, so they differ between computers: leave
+      the calculation in the cell.
+    answer: value
+    points: 2
+
+  theta_sklearn:
+    title: With scikit-learn
+    ask: Fit the same model with scikit-learn's `LinearRegression`, and give its ten coefficients.
+    answer: value
+    points: 2
+
+  loss_sklearn:
+    title: Its loss
+    ask: Compute the mean squared loss of that fit.
+    answer: value
+    points: 1
+
+  design:
+    intro: |
+      ## When there is no one fit
+
+      The *condition number* of a matrix is its largest singular value over its smallest. Solving a
+      system whose condition number is $10^k$ can cost $k$ of the computer's 16 digits.
+    title: Five people
+    ask: |
+      The next cell gives you `people`. Two of them share a name and a height. Build a
+      $5 \times 5$ array of floats with a row for each person, in the table's order. It has a column
+      for the height, and a *one-hot* column for each name: 1 for the people with that name, and 0
+      for the rest. The columns may come in any order.
+    answer: value
+    points: 2
+
+  singular_inverse:
+    title: Try to invert
+    ask: |
+      With `design` as $X$, try to invert $X^\top X$ (inside `try`, in case it fails). What happens,
+      and why?
+    answer: written
+    points: 2
+    rubric:
+      Reports an error, or a matrix of huge and meaningless entries: 1
+      Explains that the columns are dependent, or that two equal rows leave rank 4: 1
+    model: |
+      NumPy either raises `LinAlgError` or returns entries near $10^{15}$. Two rows are equal, so
+      the five columns have rank 4: the height is a combination of the name columns. No inverse
+      exists, and any that comes back is made of rounding error.
+
+  perturbed:
+    title: A tiny perturbation
+    ask: |
+      Add to each entry of `design` its own standard normal draw times $10^{-15}$, and give the
+      resulting matrix. Then, in a new cell, solve `perturbed @ theta = people["weight"]` and print
+      `theta`. Run both cells several times.
+    answer: value
+    points: 2
+
+  reruns:
+    title: What the reruns show
+    ask: What happened to `theta` from one run to the next? Has the perturbation fixed anything?
+    answer: written
+    points: 2
+    rubric:
+      Reports that the solution changes wildly between runs: 1
+      Concludes that the noise decides it, so the data still do not determine it: 1
+    model: |
+      The entries change completely each time, and are huge if the two alike people differ in
+      weight. The matrix is now invertible, but only through the noise, so the noise picks the
+      solution. The data say no more about it than before.
+
+  condition_numbers:
+    title: Condition numbers
+    ask: Give the condition numbers of `design` and of `perturbed`, as a pair (`np.linalg.cond`).
+    answer: value
+    points: 1
+
+  large_errors:
+    intro: "## A large fit"
+    title: Recovering the truth
+    ask: |
+      Simulate a problem with 20,000 rows and 200 features. Draw the features, the true
+      coefficients and the noise as independent standard normals, and let the response be the
+      features times the coefficients, plus the noise. Fit it, and give the 200 errors: estimate
+      minus truth. Use new variable names, so that `X` and `Y` stay as they are.
+    answer: value
+    points: 3
+
+  error_histogram:
+    title: The errors
+    ask: Draw a histogram of your `large_errors`, and label both axes.
+    answer: plot
+    points: 2
+
+  timings:
+    title: Where the time goes
+    ask: |
+      Time five steps of a problem of that size with `time.perf_counter`. Give a dict of seconds,
+      with these keys: `"draw"` for drawing the data, `"gram"` for $X^\top X$, `"moment"` for
+      $X^\top Y$, `"solve"` for solving the system, and `"predict"` for $X\theta$. How fast your
+      computer is does not affect your mark.
+    answer: value
+    points: 2
+
+  dominant_step:
+    title: Which step dominates?
+    ask: |
+      Count each step's arithmetic in terms of $n$ and $p$. When $p$ is large and $n$ is far larger,
+      which needs the most operations?
+    answer: choice
+    options: [draw, gram, moment, solve, predict]
+    points: 1
