@@ -14,6 +14,18 @@ $(READY): pyproject.toml requirements.lock
 	$(BIN)/python -m compileall -q graders
 	touch $@
 
+DEMO := build/demo
+demo: $(READY)
+	rm -rf $(DEMO)
+	$(BIN)/grader init $(DEMO)/course
+	$(BIN)/grader release ridge --course $(DEMO)/course --out $(DEMO)/handout
+	$(BIN)/python -m examples.example_class $(DEMO)/course $(DEMO)/class
+	$(BIN)/grader grade ridge $(DEMO)/class --course $(DEMO)/course --out $(DEMO)/grades
+	@$(BIN)/python -m examples.show_grades $(DEMO)/grades/grades.csv
+
+bench: $(READY)
+	$(BIN)/python -m bench $(BENCH)
+
 test: $(READY)
 	$(BIN)/pytest -q -n auto --dist loadfile
 

@@ -24,6 +24,9 @@ from graders.portable.plain import BLANK, Opaque, Plain
 from graders.portable.variants import ID_NAME, clean_id
 from graders.sandbox import Program, Sandbox, Student
 
+# Is given what each cell printed, by the cell's number.
+OnRun = Callable[[dict[int, str]], object]
+
 
 @dataclass
 class Judge:
@@ -41,11 +44,13 @@ class Judge:
         with suppress(GraderError):
             self.current.prepare()
 
-    def grade(self, origin: Origin, read: Callable[[], Submission]) -> Result:
+    def grade(
+        self, origin: Origin, read: Callable[[], Submission], on_run: OnRun = lambda _: None
+    ) -> Result:
         """Never raises: whatever goes wrong, the student keeps a row that says why."""
         ungraded = partial(Result, assignment=self.assignment.name, origin=origin)
         try:
-            return self._grade(origin, read())
+            return self._grade(origin, read(), on_run)
         except UnreadableError as error:
             return ungraded(status="unreadable", reason=str(error))
         except GraderError as error:
@@ -55,7 +60,7 @@ class Judge:
             reason = f"A fault in the grader, at {at.filename}:{at.lineno}: {error!r}"
             return ungraded(status="error", reason=reason)
 
-    def _grade(self, origin: Origin, submission: Submission) -> Result:
+    def _grade(self, origin: Origin, submission: Submission, on_run: OnRun) -> Result:
         release, checks = self._release_of(submission), self.assignment.checks
         written = written_answers(self.assignment, submission)
         with self.sandbox.run(self._program(submission, release)) as student:
@@ -70,6 +75,7 @@ class Judge:
                 for name, check in checks.items()
             }
             faults = tuple(student.faults)
+            on_run(student.outputs)
         return Result(
             assignment=self.assignment.name,
             origin=origin,

@@ -54,8 +54,8 @@ def _answers_in(wording: str, release: Release, check: Check[Any], known: Known)
         for node in ast.walk(reference):
             code = ast.unparse(node.value) if isinstance(node, ast.Return) and node.value else ""
             is_code = len(code) >= _SHORTEST_CODE and re.search(r"[@*/(]", code)
-            is_code = is_code and code.partition("(")[0] not in release.assignment.checks
-            if is_code and code.replace(" ", "") in wording.replace(" ", ""):
+            is_signature = code.partition("(")[0] in release.assignment.checks
+            if is_code and not is_signature and code.replace(" ", "") in wording.replace(" ", ""):
                 yield code
         # One of many sets of numbers is bound to match some figure by chance.
         if isinstance(check, ValueCheck) and not _is_personal(release, check.name):

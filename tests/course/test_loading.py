@@ -13,8 +13,16 @@ REFERENCE = "@problem\ndef mean():\n    return 2.5\n"
 @pytest.mark.parametrize(
     ("problems", "solution", "said"),
     [
-        (GOOD.replace("points", "pionts"), REFERENCE, "hw.yaml:6: unknown key `pionts`. Did you mean `points`?"),
-        (GOOD.replace("value", "Value"), REFERENCE, "hw.yaml:5: `answer` must name a kind of answer. Did you mean `value`?"),
+        (
+            GOOD.replace("points", "pionts"),
+            REFERENCE,
+            "hw.yaml:6: unknown key `pionts`. Did you mean `points`?",
+        ),
+        (
+            GOOD.replace("value", "Value"),
+            REFERENCE,
+            "hw.yaml:5: `answer` must name a kind of answer. Did you mean `value`?",
+        ),
         (GOOD.replace("1", "-1"), REFERENCE, "hw.yaml:6: `points`: it should be greater than 0"),
         (GOOD.replace("  ask: The mean.\n", ""), REFERENCE, "hw.yaml:3: `ask` is missing"),
         (GOOD.replace("The mean.", "a: b"), REFERENCE, "hw.yaml:4: mapping values"),
@@ -26,14 +34,22 @@ REFERENCE = "@problem\ndef mean():\n    return 2.5\n"
         (GOOD, REFERENCE + REFERENCE.replace("mean", "spare"), "hw.py:11: `spare` is not in"),
         (GOOD, "def mean(:", "hw.py:8: SyntaxError"),
         (GOOD, "\nimport nosuch", "hw.py:9: ModuleNotFoundError"),
-        (GOOD, REFERENCE.replace("()", "(tips)"), "hw.py:8: `mean`: nothing binds to the parameter `tips`"),
+        (
+            GOOD,
+            REFERENCE.replace("()", "(tips)"),
+            "hw.py:8: `mean`: nothing binds to the parameter `tips`",
+        ),
         (GOOD, REFERENCE.replace("2.5", "1 / 0"), "hw.py:10: `mean` raised ZeroDivisionError"),
         (GOOD, REFERENCE.replace("2.5", "None"), "hw.py:8: `mean`: it returned None"),
         (GOOD.replace("value", "function"), REFERENCE, "Write `@problem(generator)`"),
         (GOOD.replace("value", "example"), REFERENCE, "Say which with `@mean.rules`"),
-        ("why: {ask: Why, answer: written, points: 2, rubric: {a: 1}, model: So}", "", "adds up to 1"),
+        (
+            "why: {ask: Why, answer: written, points: 2, rubric: {a: 1}, model: So}",
+            "",
+            "adds up to 1",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_fault_gives_file_line_and_remedy(tmp_path, problems, solution, said):
     with pytest.raises(AuthorError) as error:
         draft_release(load_assignment(write_course(tmp_path, problems, solution), "hw")).prepare()

@@ -53,18 +53,38 @@ def test_a_sound_problem_is_clean(findings):
         (FUNCTION, SYMMETRIC, "`A.T` as `A` changes nothing"),
         (FUNCTION, SQUARE + GRADIENT.replace("regression", "square"), "`X` is always square"),
         (FUNCTION.replace("}", ", tolerance: 0.05}"), GRADIENT, "too loose"),
-        (FUNCTION.replace("}", ", tolerance: 0.009}"), GRADIENT.replace("2 *", "500 *"), "`500` as `501` changes the answer, but earns"),
+        (
+            FUNCTION.replace("}", ", tolerance: 0.009}"),
+            GRADIENT.replace("2 *", "500 *"),
+            "`500` as `501` changes the answer, but earns",
+        ),
         (FUNCTION.replace("Find it.", "Try 2*X.T@X@w"), GRADIENT, "gives the answer away"),
-        (VALUE.replace("Find it.", "Near 592.4"), "@problem\ndef f():\n    return 592.377", "gives the answer away: 592.4"),
-        ("f: {ask: 'Show that $g = 2 X^\\top X w$', answer: formula, points: 1}", "@problem(regression)\ndef f(X, w):\n    return \"2 X'Xw\"", "gives the answer away"),
+        (
+            VALUE.replace("Find it.", "Near 592.4"),
+            "@problem\ndef f():\n    return 592.377",
+            "gives the answer away: 592.4",
+        ),
+        (
+            "f: {ask: 'Show that $g = 2 X^\\top X w$', answer: formula, points: 1}",
+            '@problem(regression)\ndef f(X, w):\n    return "2 X\'Xw"',
+            "gives the answer away",
+        ),
         (VALUE, "@problem\ndef f():\n    return [0, 0]", "zeros earns credit"),
         (FUNCTION, WEAK_RULES, "zeros earns credit"),
         (FUNCTION, GRADIENT + slip("same", "2 * w @ X.T @ X"), "`same` earns full credit"),
         (FUNCTION, GRADIENT + slip("one", "w") + slip("two", "1 * w"), "`two` is taken for `one`"),
-        (FUNCTION, GRADIENT + "@f.alternative\ndef other(w):\n    return w", "`other` loses points"),
-        (VALUE, "@problem\ndef f():\n    return 2.5 * bool(__file__)", "the solved handout earns 0 of 1"),
+        (
+            FUNCTION,
+            GRADIENT + "@f.alternative\ndef other(w):\n    return w",
+            "`other` loses points",
+        ),
+        (
+            VALUE,
+            "@problem\ndef f():\n    return 2.5 * bool(__file__)",
+            "the solved handout earns 0 of 1",
+        ),
         (VALUE, "@problem\ndef f():\n    return 1 / 0", "raised ZeroDivisionError"),
     ],
-)  # fmt: skip
+)
 def test_a_planted_fault_is_found(findings, problems, solution, said):
     assert said in findings(problems, solution)
