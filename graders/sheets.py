@@ -87,7 +87,7 @@ def read_sheet(data: bytes, name: str) -> Sheet:
         return Sheet(name, _table(_workbook_rows(data, name), name), data)
     text, _ = decode(data)
     is_text = "\0" not in text and not text.startswith("%PDF")
-    _require(is_text, name, "is neither CSV nor xlsx. Save it as one of those")
+    _require(is_text, name, "holds binary data, and is neither CSV nor xlsx. Save it as either")
     delimiter = min("\t;,|", key=lambda delimiter: _unevenness(text, delimiter))
     try:
         rows = _table((map(_unguarded, cells) for cells, _ in _records(text, delimiter)), name)

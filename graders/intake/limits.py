@@ -15,6 +15,7 @@ METADATA_BYTES = 1_000 * MB
 FILES = 1_000
 FOLDER_DEPTH = 20
 PATH_BYTES = 255
+ZIP_ENTRIES = 50_000
 ZIP_DEPTH = 3
 WORKS = 100
 SCRIPT_LINES = 20_000
@@ -38,6 +39,19 @@ class Allowance:
 
     files: int = 0
     size: int = 0
+    listed: int = 0
+    script_lines: int = 0
+
+    def spend_on_zip(self, data: bytes) -> None:
+        """Listing a zip takes time even for the entries that are then ignored."""
+        self.listed += data.count(b"PK\x01\x02")
+        require_within(self.listed, ZIP_ENTRIES, "The zips list more than {} files. Zip fewer.")
+
+    def spend_on_script(self, text: str) -> None:
+        lines = self.script_lines + text.count("\n")
+        too_long = "The scripts have more than {} lines. Put data in a file of its own."
+        require_within(lines, SCRIPT_LINES, too_long)
+        self.script_lines = lines
 
     def spend(self, name: str, size: int) -> None:
         self.files += 1

@@ -10,6 +10,7 @@ from graders.intake import limits
 from graders.sheets import decode
 
 SHOWN_CHARACTERS = 2_000
+_SHOWN_OUTPUTS = 50
 _NAME = re.compile(r"\.ipynb[^./]*(\.json|\.txt)*$", re.IGNORECASE)
 _START = re.compile(rb'\W{0,100}\{\s*"(cells|nbformat|nbformat_minor|metadata)"')
 _AGAIN = "Save the notebook as .ipynb and hand it in again."
@@ -80,7 +81,7 @@ def _cell(cell: object) -> Cell:
         return Cell("raw", source)
     outputs = (
         field_of(output, "text") or field_of(output, "data", "text/plain")
-        for output in _items(cell, "outputs")
+        for output in _items(cell, "outputs")[:_SHOWN_OUTPUTS]
     )
     return Cell("code", source, "\n".join(filter(None, map(text_of, outputs)))[:SHOWN_CHARACTERS])
 

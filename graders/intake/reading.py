@@ -62,6 +62,7 @@ def _unpack(
             continue
         too_deep = "The submission has zips inside zips more than {} deep. Zip the files once."
         limits.require_within(depth + 1, limits.ZIP_DEPTH, too_deep)
+        allowance.spend_on_zip(data)
         try:
             members = list(_unpack(list_zip(data), allowance, faults, depth + 1))
         except RefusedError:
@@ -89,11 +90,16 @@ def _readable(files: Mapping[str, bytes], faults: list[str]) -> Iterator[Submiss
     found = [(name, data) for name, data in files.items() if _is_work(name, data)]
     too_many = "The submission has more than {} notebooks and scripts. Hand in only this one's."
     limits.require_within(len(found), limits.WORKS, too_many)
-    for name, data in found:
+    allowance = Allowance()
+    # Smallest first, so that one huge helper cannot use up what the work itself needs.
+    for name, data in sorted(found, key=lambda file: len(file[1])):
         if name.endswith("__init__.py"):  # Often empty, and never the work.
             continue
         try:
-            yield (read_notebook if is_notebook(name, data) else read_script)(name, data)
+            if is_notebook(name, data):
+                yield read_notebook(name, data)
+            else:
+                yield read_script(name, data, allowance)
         except UnreadableError as fault:
             faults.append(f"{PurePosixPath(name).name[:200]}: {fault}")
 

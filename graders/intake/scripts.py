@@ -13,6 +13,8 @@ from graders.sheets import decode
 SCRIPT = re.compile(r"\.(py|r|qmd|rmd)(\.txt)?$", re.IGNORECASE)
 _CODE_FENCE = re.compile(rb"^```+ ?(python|\{code-cell\})", re.MULTILINE)
 _HEADER = re.compile(r"(?:#.*\n){0,2}# ---\n# jupyter:\n(?:#.*\n)*?# ---\n")
+# Jupytext takes quadratic time over these.
+_LONG_COMMENT = re.compile(r"^[ \t]*#([ \t]*(%%|\+).{200}|.{2000})", re.MULTILINE)
 _CELL_MARK = re.compile(r"^# ?(%%( |$)|In\[[\d ]*\]:)", re.MULTILINE)
 
 
@@ -21,8 +23,9 @@ def is_script(name: str, data: bytes) -> bool:
     return bool(SCRIPT.search(name) or (is_markdown and _CODE_FENCE.search(data)))
 
 
-def read_script(name: str, data: bytes) -> Submission:
+def read_script(name: str, data: bytes, allowance: limits.Allowance) -> Submission:
     text = _text(data)
+    allowance.spend_on_script(text)
     kind = found[1].lower() if (found := SCRIPT.search(name)) else "md"
     if kind == "py":
         work = Submission(_python_cells(text))
@@ -38,8 +41,6 @@ def _text(data: bytes) -> str:
     remedy = "Put data in a file of its own."
     limits.require_within(len(data), limits.SCRIPT_BYTES, f"The file is over {{}} bytes. {remedy}")
     text = re.sub(r"\r\n?", "\n", decode(data)[0])
-    too_long = f"The file has more than {{}} lines. {remedy}"
-    limits.require_within(text.count("\n"), limits.SCRIPT_LINES, too_long)
     if not text.strip():
         raise UnreadableError("The file is empty. Save your work and hand it in again.")
     if "\0" in text or text.lstrip()[:9].lower().startswith(
@@ -54,7 +55,7 @@ def _python_cells(text: str) -> tuple[Cell, ...]:
     header = _HEADER.match(text)
     marks = len(_CELL_MARK.findall(text))
     limits.require_within(marks, limits.CELLS, "The file has more than {} cells.")
-    if marks or header:
+    if (marks or header) and not _LONG_COMMENT.search(text):
         import jupytext  # Slow to import, and few submissions need it.
 
         # The header is left out because Jupytext would expand its YAML aliases without limit.

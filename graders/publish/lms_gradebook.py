@@ -15,7 +15,8 @@ _SCORE_HEADER = {
     "brightspace": r"(?P<title>.*) Points Grade( <.*>)?",
     "gradescope": r"(?P<title>Total Score)",
 }
-_MAXIMUM_IN_HEADER = re.compile(r"(?:MaxPoints:|\[[^\[:]*: )(\d+(?:[.,]\d+)?)")
+_MAXIMUM_IN_HEADER = re.compile(r"(?:Max ?Points:|\[[^\[:]*: )(\d+(?:[.,]\d+)?)", re.I)
+_MAXIMUM_HEADERS = ("maximumgrade", "maxpoints")
 _EXCUSED = {"ex", "excused", "exempt"}
 
 
@@ -94,7 +95,7 @@ def _score_columns(roster: Roster, header: Sequence[str]) -> Iterator[tuple[int,
         yield roster.columns["grade"], header[roster.columns["grade"]]
         return
     for index, text in enumerate(header):
-        found = re.fullmatch(_SCORE_HEADER.get(roster.kind, "(?P<title>.+)"), text[:1000], re.S)
+        found = re.fullmatch(_SCORE_HEADER.get(roster.kind, "(?P<title>.+)"), text[:1000], re.I)
         if found and index not in roster.columns.values():
             yield index, found["title"]
 
@@ -109,7 +110,8 @@ def _maximum(roster: Roster, header: Sequence[str], index: int) -> float | None:
     if roster.kind == "canvas":  # "Points Possible" is the last row above the students.
         text = next(row for row in reversed(rows[:first]) if any(row))[index]
     elif roster.kind in ("moodle", "gradescope"):
-        text = "".join(rows[first][index + 1 : index + 2])
+        named = (i for i, title in enumerate(header) if squashed(title) in _MAXIMUM_HEADERS)
+        text = (*rows[first], "")[next(named, index + 1)]
     else:
         text = found[1] if (found := _MAXIMUM_IN_HEADER.search(header[index])) else ""
     return roster.sheet.number(text)
