@@ -13,12 +13,14 @@ from . import landlock
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
+_PREFIXES = ("/", "/usr", "/usr/local", sys.prefix, sys.base_prefix)
 _INSTALLED = ("bin", "sbin", "lib", "lib64", "libexec", "share", "pyvenv.cfg")
 _SYSTEM = (
     *("/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types"),
     *("/etc/os-release", "/etc/passwd", "/dev/random", "/dev/urandom", "/dev/zero"),
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
 )
+_NEEDED_TO_LEND_UIDS = 0b1_1110_0011  # SETPCAP, SETUID, SETGID, KILL, DAC_OVERRIDE and CHOWN.
 _USE_CONTAINER = "Grade in a container instead: add --container."
 
 
@@ -66,9 +68,13 @@ def _open_to_others(path: Path) -> bool:
     )
 
 
+def own_status(field: str) -> str:
+    return Path("/proc/self/status").read_text().partition(f"\n{field}:")[2].split()[0]
+
+
 def spare_uids() -> range:
     """The uids that root may lend to students: the upper half of those its namespace maps."""
-    if os.geteuid() != 0:
+    if os.geteuid() != 0 or ~int(own_status("CapEff"), 16) & _NEEDED_TO_LEND_UIDS:
         return range(0)
     rows = [row.split() for row in Path("/proc/self/uid_map").read_text().splitlines()]
     count, first = max((min(int(count), 2**31), int(first)) for first, _, count in rows)
@@ -80,6 +86,12 @@ def _python_folders() -> list[Path]:
     libraries = [path for path in map(Path, sys.path) if path.name.endswith("-packages")]
     folders = [Path(os.__file__).parent, *libraries, PACKAGE / "sandbox", PACKAGE / "portable"]
     return [folder.resolve() for folder in folders if folder.exists()]
+
+
+def bundled_courses() -> list[Path]:
+    """A wheel carries a course with its solutions, and it may be installed more than once."""
+    pattern = "lib/python*/*-packages/graders/bundled"
+    return [PACKAGE / "bundled", *(path for top in _PREFIXES for path in Path(top).glob(pattern))]
 
 
 def package_paths(name: str) -> list[Path]:
@@ -95,8 +107,7 @@ def package_paths(name: str) -> list[Path]:
 
 def readable_paths(packages: Sequence[str], secrets: Sequence[Path]) -> dict[Path, int]:
     """Landlock rights over Python and the system's programs, with the secrets cut out."""
-    prefixes = ("/", "/usr", "/usr/local", sys.prefix, sys.base_prefix)
-    wanted = [Path(prefix, part) for prefix in prefixes for part in _INSTALLED]
+    wanted = [Path(prefix, part) for prefix in _PREFIXES for part in _INSTALLED]
     wanted += [*map(Path, _SYSTEM), *_python_folders()]
     wanted += [path for name in packages for path in package_paths(name)]
     roots = {path.resolve() for path in wanted if os.access(path, os.F_OK)}

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import landlock, syscalls
+from .access import own_status
 from .landlock import call_libc
 from .limits import MB, Limits
 
@@ -66,17 +67,13 @@ def confine(walls: Walls, scratch: Path, uid: int | None, limits: Limits) -> Non
     syscalls.load(walls.syscall_filter)
 
 
-def _status(field: str) -> str:
-    return Path("/proc/self/status").read_text().partition(f"\n{field}:")[2].split()[0]
-
-
 def _set_limits(limits: Limits, own_uid: bool) -> None:
     """The kernel's limits hold between two looks of the judge, which adds up all processes."""
     tasks = 2 * limits.processes
     if not own_uid:  # The kernel counts everything that this user runs.
         tasks += 1000 + int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
     for kind, most in (
-        (resource.RLIMIT_DATA, int(_status("VmData")) * 1024 + limits.memory_mb * MB),
+        (resource.RLIMIT_DATA, int(own_status("VmData")) * 1024 + limits.memory_mb * MB),
         (resource.RLIMIT_STACK, 8 * MB),
         (resource.RLIMIT_FSIZE, limits.disk_mb * MB),
         (resource.RLIMIT_NPROC, tasks),
@@ -94,7 +91,7 @@ def _drop_privileges(uid: int | None, keep_reading: bool) -> None:
     kept: list[int] = []
     if uid is not None:
         if keep_reading:
-            held = int(_status("CapEff"), 16)
+            held = int(own_status("CapEff"), 16)
             kept = [bit for bit in (_DAC_READ_SEARCH, _DAC_OVERRIDE) if held >> bit & 1][:1]
             call_libc("prctl", _SET_SECUREBITS, _NO_SETUID_FIXUP, 0, 0, 0)
         os.setgroups([])

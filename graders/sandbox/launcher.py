@@ -19,9 +19,10 @@ from .program import Program
 from .student import Student
 
 _START = (
-    "import sys; sys.path.remove(''); sys.path.append(sys.argv.pop());"
+    "import sys; sys.path[0] = sys.argv.pop(); import graders; del sys.path[0];"
     "from graders.sandbox.warm import main; main()"
 )
+_NEVER_PRELOADED = ("_", "conftest", "distutils", "example", "sandbox", "setup", "test")
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 
 
@@ -32,7 +33,7 @@ class Sandbox:
         self, packages: Sequence[str], secrets: Sequence[Path], preload: Sequence[str] = ()
     ) -> None:
         access.require_confinement()
-        self._secrets = [path.resolve() for path in (*secrets, access.PACKAGE / "bundled")]
+        self._secrets = [path.resolve() for path in (*secrets, *access.bundled_courses())]
         access.require_closed(self._secrets)
         for name in packages:
             access.package_paths(name)
@@ -99,8 +100,7 @@ class Sandbox:
 def _is_public_in(packages: Sequence[str], module: str) -> bool:
     """Importing `numpy.f2py.__main__`, or a package's tests, would run a program unconfined."""
     return any(f"{module}.".startswith(f"{package}.") for package in packages) and all(
-        part.isidentifier() and not part.startswith(("_", "test", "conftest", "setup", "example"))
-        for part in module.split(".")
+        part.isidentifier() and not part.startswith(_NEVER_PRELOADED) for part in module.split(".")
     )
 
 
@@ -113,6 +113,7 @@ def _environment(root: Path) -> dict[str, str]:
         "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
         "HOME": str(root),
         "TMPDIR": str(root),
+        "USER": "student",
         "LANG": "C.UTF-8",
         "TZ": "UTC",
         "PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in python_path),

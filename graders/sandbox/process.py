@@ -28,6 +28,10 @@ class StoppedError(Exception):
     """The process is of no more use, through the student's doing. The message says why."""
 
 
+class KilledError(StoppedError):
+    """It was killed outright, which a machine that is short of memory does to the innocent too."""
+
+
 class StudentProcess:
     def __init__(
         self, control: socket.socket, program: Program, lost: Callable[[], GraderError]
@@ -47,6 +51,7 @@ class StudentProcess:
                 raise lost() from error
             raise
         self.bytes_received = 0
+        self._heard_of_no_space = False
         self._buffer = bytearray()
         self._last_look = time.monotonic()
         self._until_tick = _TICK
@@ -98,6 +103,7 @@ class StudentProcess:
 
         line = self._read_line()
         self.bytes_received += len(line)
+        self._heard_of_no_space |= b"No space left on device" in line
         # The runner now waits for us, so whatever is over a limit is the last step's doing.
         if time.monotonic() - self._last_look > _TOO_QUICK_TO_MATTER:
             self._look(waited=0)
@@ -150,6 +156,10 @@ class StudentProcess:
 
     def _death(self) -> StoppedError:
         """Ask the warm parent how the process ended. Silence means that the fault is ours."""
+        self._look(waited=0)
+        while self._meter.leader_alive:  # It has closed the channel, but may still be running.
+            time.sleep(_TOO_QUICK_TO_MATTER)
+            self._look(waited=_TOO_QUICK_TO_MATTER)
         try:
             self._lifeline.shutdown(socket.SHUT_WR)
             status = int(self._lifeline.recv(PACKET_BYTES))
@@ -159,9 +169,11 @@ class StudentProcess:
         reasons = {
             OUT_OF_MEMORY: too_much_memory(self._limits),
             -signal.SIGXFSZ: too_much_disk(self._limits),
+            -signal.SIGKILL: "Python was killed, most likely for using too much memory",
             -signal.SIGSEGV: "it crashed Python (segmentation fault)",
         }
-        return StoppedError(reasons.get(status, "it ended Python, or closed the grader's files"))
+        kind = KilledError if status == -signal.SIGKILL else StoppedError
+        return kind(reasons.get(status, "it ended Python, or closed the grader's files"))
 
     def require_sound_machine(self) -> None:
         """Before a student is blamed for anything, rule out the causes that are ours."""
@@ -169,7 +181,9 @@ class StudentProcess:
         poll.register(self._lifeline, select.POLLIN)
         if self._pid and poll.poll(0):
             raise self._lost()
-        if self._pid and shutil.disk_usage(self._scratch.parent).free < MB:
+        # A failed write is often cleared away, which leaves a little room again.
+        needed = MB * (self._limits.disk_mb if self._heard_of_no_space else 1)
+        if shutil.disk_usage(self._scratch.parents[1]).free < needed:
             raise GraderError(
                 f"The disk that holds {self._scratch.parents[1]} is full. Make room, or set TMPDIR "
                 "to another folder, and grade again."

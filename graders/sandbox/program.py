@@ -22,7 +22,7 @@ class Program:
     seed: int = 0
 
     def all_files(self) -> dict[str, bytes]:
-        """The assignment's files, then those of the student's that neither replace one nor stray."""
+        """The assignment's files, then the student's that neither replace one nor stray."""
         paths = {name: PurePosixPath(name) for name in self.files if "\0" not in name}
         return dict(self.data) | {
             name: self.files[name]

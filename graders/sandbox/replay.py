@@ -33,9 +33,12 @@ class Replay:
         self._winding_up = ""  # Why, once only definitions are still run.
         self._out_of_time = f"the notebook ran for more than {limits.notebook_seconds:g} seconds"
 
+    def start_run(self) -> None:
+        self._current = None
+
     def begin(self, step: Step, defines: bool) -> str | None:
         """Note that the runner has come to a statement. Returns why it must be left out, if so."""
-        if self._current:
+        if self._current and self._current != step:
             self._finished.add(self._current)
         skip = self._fatal.get(step)
         if not (skip or defines or step in self._finished):
@@ -55,7 +58,7 @@ class Replay:
 
     def recover(self, reason: str, seconds: float) -> bool:
         """Blame the current statement for a stop. Returns whether another run is worth trying."""
-        step, self._current = self._current, None
+        step = self._current
         self._lost_seconds += seconds
         self._last_tries += bool(self._winding_up or step is None)
         if step:

@@ -7,7 +7,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from ..portable.failure import Failure
-from .process import GARBLED, StoppedError, StudentProcess
+from .process import GARBLED, KilledError, StoppedError, StudentProcess
 from .program import Program
 from .protocol import MAX_FAULTS, MAX_MESSAGE_BYTES, MAX_REASON, shorten
 from .replay import Replay, Step
@@ -28,6 +28,7 @@ class Student:
         self._replay = Replay(program.limits)
         self._process: StudentProcess | None = None
         self._beyond_saving: Failure | None = None
+        self._was_killed = False
         self._at: dict[str, Any] = {}  # The cell and line that the runner last said it was at.
 
     def values(self, names: Sequence[str]) -> "dict[str, Plain | Failure]":
@@ -61,9 +62,17 @@ class Student:
                 with self._attending(process):
                     self._run_notebook(process)
             except StoppedError as stop:
+                if self._excused(stop):
+                    continue
                 if not self._replay.recover(str(stop), process.seconds):
                     self._beyond_saving = self._failure({**self._at, "reason": str(stop)})
                     self.faults = [self._beyond_saving]
+
+    def _excused(self, stop: StoppedError) -> bool:
+        """The first time that the process is killed, the same thing is tried again."""
+        excused = isinstance(stop, KilledError) and not self._was_killed
+        self._was_killed |= excused
+        return excused
 
     @contextmanager
     def _attending(self, process: StudentProcess) -> Iterator[None]:
@@ -81,6 +90,7 @@ class Student:
 
     def _run_notebook(self, process: StudentProcess) -> None:
         program, limits = self._program, self._program.limits
+        self._replay.start_run()
         process.allow(limits.notebook_seconds)
         process.send(
             {
@@ -127,6 +137,8 @@ class Student:
                     answers.append(answer)
                     process.allow(self._program.limits.call_seconds)
         except StoppedError as stop:
+            if self._excused(stop):
+                return self._ask(request, expected)
             return answers, self._failure({**self._at, "reason": str(stop)})
         return answers, None
 

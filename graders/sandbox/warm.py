@@ -14,7 +14,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -43,17 +43,17 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("The warm parent was told to stop."))
     # A student's orphans come to us, so that all of a run's processes can be waited for.
     call_libc("prctl", _SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    gc.disable()
-    secrets = [root, *map(Path, settings["secrets"])]
-    walls = Walls(access.readable_paths(settings["packages"], secrets), syscalls.common_filter())
-    parent = _Parent(root, walls, Runner(settings["preload"], Path(settings["cache"])))
-    gc.freeze()
-    gc.enable()
-    try:
+    with ExitStack() as clear_up:
+        clear_up.callback(_remove, root)
+        gc.disable()
+        secrets = [root, *map(Path, settings["secrets"])]
+        readable = access.readable_paths(settings["packages"], secrets)
+        runner = Runner(settings["preload"], Path(settings["cache"]))
+        parent = _Parent(root, Walls(readable, syscalls.common_filter()), runner)
+        gc.freeze()  # A collection in a fork would touch, and so copy, every page of the heap.
+        gc.enable()
+        clear_up.callback(parent.end_all)
         parent.serve(control, settings["judge"])
-    finally:
-        parent.end_all()
-        _remove(root)
     os._exit(0)
 
 
@@ -106,8 +106,9 @@ class _Parent:
             try:
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 os.dup2(1, 2)  # Our standard output is the null device.
+                highest = max(int(path.name) for path in Path("/proc/self/fd").iterdir())
                 os.closerange(3, _CHANNEL)
-                os.closerange(_CHANNEL + 1, max(map(int, os.listdir("/proc/self/fd"))) + 1)
+                os.closerange(_CHANNEL + 1, highest + 1)
                 confine(self.walls, scratch, uid, limits)
                 self.runner.move_in(scratch)
             except Exception as error:
@@ -137,6 +138,7 @@ class _Parent:
 
     def end_all(self) -> None:
         for lifeline in list(self.runs):
+            lifeline.shutdown(socket.SHUT_RDWR)  # An exit status would blame the student.
             self.end(lifeline)
 
 

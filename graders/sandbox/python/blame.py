@@ -3,8 +3,9 @@
 import inspect
 import re
 import sys
+import threading
 import traceback
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
@@ -30,9 +31,11 @@ class Blame:
         return _ADDRESS.sub("…", text.replace(self._scratch, "").replace(self._scratch[:-1], "."))
 
     def failure(self, error: BaseException) -> Failure:
-        message = ""
+        message = "the code asked Python to exit" if isinstance(error, SystemExit) else ""
         with suppress(Exception):
-            message = shorten(self.steady(str(error)[: 2 * MAX_REASON]), MAX_REASON - 100)
+            message = message or shorten(
+                self.steady(str(error)[: 2 * MAX_REASON]), MAX_REASON - 100
+            )
         reason = type(error).__name__ + (f": {message}" if message else "")
         return self._locate(reason, reversed(list(traceback.walk_tb(error.__traceback__))))
 
@@ -72,11 +75,16 @@ class Blame:
                 reason = f"it calls `{name}`, which this problem asks you to do without"
                 found.append(self._locate(reason, traceback.walk_stack(caller)))
 
-        sys.setprofile(watch if names else None)
+        _set_profile(watch if names else None)
         try:
             yield found
         finally:
-            sys.setprofile(None)
+            _set_profile(None)
+
+
+def _set_profile(watch: Callable[[FrameType, str, Any], None] | None) -> None:
+    threading.setprofile(watch)
+    sys.setprofile(watch)
 
 
 def _decorates(frame: FrameType, name: str) -> bool:

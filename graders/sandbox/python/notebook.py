@@ -1,5 +1,6 @@
 """Run a notebook's statements so that a fault costs as little as it can, and read its answers."""
 
+import builtins
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -50,7 +51,22 @@ class Notebook:
 
     @property
     def faults(self) -> list[Failure]:
-        return [self._faults[position].failure for position in sorted(self._faults)]
+        faults = {position: fault.failure for position, fault in self._faults.items()}
+        return [failure for _, failure in sorted((dict(self._late_fixes()) | faults).items())]
+
+    def _late_fixes(self) -> Iterator[tuple[int, Failure]]:
+        """A student whose last version of a function does not count should hear why."""
+        for name in self._names:
+            reading, last = self._reading(name), self._scope.writers.get(name, -1)
+            if reading and last > reading.position and self._statements[last].defines:
+                reason = (
+                    f"`{name}` is defined again below its last self-check; "
+                    "the version at that self-check is the one graded"
+                )
+                yield (
+                    last,
+                    Failure(reason, self._statements[last].cell, self._statements[last].line),
+                )
 
     def run(self, end_cell: Callable[[], None]) -> None:
         for _, cell in groupby(enumerate(self._statements), lambda item: item[1].cell):
@@ -64,13 +80,17 @@ class Notebook:
 
     def _run_first_time(self, position: int) -> None:
         statement = self._statements[position]
-        fault = self._attempt(position, borrowed=set())
+        borrowed: set[int] = set()
+        if statement.loops:  # Starting it again would repeat the part that had already run.
+            for name in sorted(statement.reads - self._scope.values.keys() - vars(builtins).keys()):
+                self._borrow(name, position, borrowed)
+        fault = self._attempt(position, borrowed)
         if fault is None:
             self._scope.writers.update(dict.fromkeys(statement.binds, position))
             return
         self._faults[position] = fault
-        may_mend = fault.missing or self._awaited(position) & statement.reads
-        if may_mend and len(self._waiting) < _MAX_WAITING:
+        # Any other error may come of a waiting statement's work not being done.
+        if (fault.missing or self._waiting) and len(self._waiting) < _MAX_WAITING:
             self._waiting[position] = self._scope.copy()
 
     def _attempt(self, position: int, borrowed: set[int]) -> Fault | None:
@@ -137,8 +157,7 @@ class Notebook:
                 self._faults[position] = fault
                 continue
             del self._waiting[position], self._faults[position]
-            changed |= statement.reads
-            changed |= made.keys()
+            changed |= statement.reads | statement.binds  # What it reads, it may change in place.
             for name, value in made.items():
                 self._publish(name, value, position)
 

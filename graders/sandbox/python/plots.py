@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.metadata import version
@@ -20,12 +22,11 @@ _PYPLOT = "matplotlib.pyplot"
 def font_cache(cache: Path) -> dict[str, bytes]:
     """matplotlib's list of fonts, which takes a second or more to make, and is made once."""
     folder = cache / f"matplotlib-{version('matplotlib')}"
-    try:
+    with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        folder = Path.home()
-    os.environ["MPLCONFIGDIR"] = str(folder if os.access(folder, os.W_OK) else Path.home())
-    folder = Path(os.environ["MPLCONFIGDIR"])
+    if not os.access(folder, os.W_OK):
+        folder = Path(tempfile.mkdtemp())
+    os.environ["MPLCONFIGDIR"] = str(folder)
     if not any(folder.glob("fontlist*.json")):
         subprocess.run([sys.executable, "-c", "import matplotlib.font_manager"], check=True)
     return {path.name: path.read_bytes() for path in folder.glob("fontlist*.json")}
@@ -73,9 +74,7 @@ class Plots(MetaPathFinder):
     def current(self, value: object) -> Any:
         """The figure that `answer = plt` means at this moment. None for any other value."""
         plt = sys.modules.get(_PYPLOT)
-        if plt is None or value is not plt:
-            return None
-        return plt.gcf() if plt.get_fignums() else self.last_shown
+        return plt.gcf() if plt and value is plt else None
 
     def meant_by(self, value: Any) -> object:
         """After `plt.show()`, `plt.gcf()` is a new, empty figure. The student means the old one."""

@@ -100,18 +100,23 @@ class Runner:
         self._compile = codeop.Compile()  # Remembers `from __future__` imports.
         self._pinned: dict[str, object] = {}  # The figure behind each `answer = plt`.
         self._displayed: set[Statement] = set()
-        sys.stdout = self._transcript = Transcript(program["output"])
+        self._transcript = Transcript(program["output"])
+        self._fresh_cell()
         self._files.offer(self._scratch, program["files"])
         surroundings.reseed(self._seed)
         statements = [part for cell in program["cells"] for part in self._split(*cell)]
         variables = self._shell.user_ns
         self._notebook = Notebook(statements, self._names, variables, self._execute, self._reduce)
-        self._notebook.run(end_cell=self._plots.show)
+        self._notebook.run(end_cell=self._fresh_cell)
         cells = self._transcript.cells
         share = MAX_OUTPUT // max(1, len(cells))
         outputs = {str(cell): self._blame.steady(text[:share]) for cell, text in cells.items()}
         faults = list(map(asdict, self._notebook.faults[:MAX_FAULTS]))
         self._send({"faults": faults, "outputs": outputs})
+
+    def _fresh_cell(self) -> None:
+        sys.stdout, sys.stderr = self._transcript, Transcript(0)
+        self._plots.show()
 
     def _split(self, cell: int, source: str) -> list[Statement]:
         # For `inspect.getsource`.
@@ -130,6 +135,7 @@ class Runner:
         if skip := self._receive()["skip"]:
             return Fault(Failure(skip, cell, line))
         self._transcript.cell = cell
+        self._keep_in_scratch()
         try:
             self._evaluate(statement, statement.code)
         except BaseException as error:
@@ -141,6 +147,13 @@ class Runner:
         for name in statement.binds & self._names:
             self._pinned[name] = self._plots.current(self._shell.user_ns.get(name))
         return None
+
+    def _keep_in_scratch(self) -> None:
+        with suppress(OSError):
+            if not os.getcwd().startswith(str(self._scratch)):  # noqa: PTH109
+                os.chdir(self._scratch)  # Nowhere else can a file be written.
+        # Python can overlook a module that was written a moment ago.
+        sys.path_importer_cache.pop(str(self._scratch), None)
 
     def _evaluate(self, statement: Statement, node: ast.stmt) -> None:
         compiler: Any = self._compile
@@ -183,7 +196,7 @@ class Runner:
         if not callable(function):
             found = BLANK.description if function is ... else f"of type {type(function).__name__}"
             return Failure(f"`{name}` is {found}, but must be a function")
-        self._plots.show()
+        self._fresh_cell()
         self._plots.last_shown = None
         try:
             with self._blame.forbidding(forbid) as forbidden:

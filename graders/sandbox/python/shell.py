@@ -69,12 +69,13 @@ def start_shell() -> Any:
     config = Config({"HistoryManager": {"enabled": False}})
     shell: Any = InteractiveShell.instance(config=config, colors="nocolor")
     shell.display_formatter.active_types = ["text/plain"]
+    shell.db = {}  # `%cd` keeps its history here, and the real one lies outside the scratch folder.
     shell.enable_gui = shell.ask_exit = do_nothing
     shell.enable_matplotlib = lambda *_: (None, "agg")
     shell.system = lambda command: _run_command(shell.var_expand(command, depth=1))
     for name in _SKIPPED_MAGICS:
         shell.register_magic_function(do_nothing, "line_cell", name)
-    for name in ("exit", "quit"):  # The builtins of these names end a statement, as in a script.
+    for name in ("exit", "quit", "open"):  # IPython's own would hide the builtins.
         del shell.user_ns[name]
     vars(builtins).update(display=display, get_ipython=lambda: shell, input=_no_keyboard)
     vars(getpass).update(getpass=_no_keyboard)

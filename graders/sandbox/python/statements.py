@@ -12,7 +12,6 @@ GRADER = "__grader__"  # A builtin that `grader.check` is pointed at, whatever `
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # Without these wrappers the code inside is split, and blamed, like any other.
 _WRAPPER = re.compile(r"\A(\s*)%%(?:time|capture)[ \t]*$|^([ \t]*)%time[ \t]+", re.MULTILINE)
 _TOKEN = re.compile(
@@ -37,6 +36,10 @@ class Statement:
         return isinstance(self.code, (*_DEFINITIONS, ast.Import, ast.ImportFrom))
 
     @property
+    def loops(self) -> bool:
+        return isinstance(self.code, ast.For | ast.While)
+
+    @property
     def reads(self) -> set[str]:
         nodes = () if isinstance(self.code, Failure) else ast.walk(self.code)
         return {node.id for node in nodes if isinstance(node, ast.Name)}
@@ -46,7 +49,7 @@ def split(cell: int, source: str, expand_magics: Callable[[str], str]) -> list[S
     source = _WRAPPER.sub(lambda match: match[1] or match[2] or "", source)
     try:
         return _parse(cell, 0, source, expand_magics)
-    except _UNPARSABLE:
+    except Exception:  # IPython and the parser raise more than SyntaxError at broken code.
         return list(_salvage(cell, source, expand_magics))
 
 
@@ -91,7 +94,7 @@ def _salvage(cell: int, source: str, expand: Callable[[str], str]) -> Iterator[S
         try:
             # IPython would forgive a stray indent, and run what was meant to be in a block.
             yield from _parse(cell, start, piece, str if piece[:1].isspace() else expand)
-        except _UNPARSABLE as error:
+        except Exception as error:
             line = min(getattr(error, "lineno", None) or start + 1, end)
             reason = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
             yield Statement(cell, start + 1, 0, Failure(reason, cell, line), _meant_to_bind(piece))

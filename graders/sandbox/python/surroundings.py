@@ -3,6 +3,7 @@
 import builtins
 import ctypes
 import functools
+import importlib
 import io
 import mmap
 import multiprocessing
@@ -13,7 +14,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import _multiprocessing
 import numpy as np
 import pandas as pd
 
@@ -41,7 +41,8 @@ def reseed(seed: int) -> None:
 
 def allow_multiprocessing() -> None:
     """Its locks are files in /dev/shm, which all students would share. Forks need no file."""
-    lock_type: Any = _multiprocessing.SemLock
+    native = importlib.import_module("_multiprocessing")
+    lock_type = native.SemLock
     pages = []
 
     class SemLock:
@@ -53,7 +54,7 @@ def allow_multiprocessing() -> None:
             call_libc("sem_init", address, 1, value)
             return lock_type._rebuild(address, kind, most, None)
 
-    vars(_multiprocessing).update(SemLock=SemLock)
+    vars(native).update(SemLock=SemLock)
     multiprocessing.set_start_method("fork")
     # A pool of the default size must fit the limit on processes, on any machine.
     vars(os).update(cpu_count=lambda: 2, process_cpu_count=lambda: 2)
