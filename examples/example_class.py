@@ -32,7 +32,7 @@ S - R
 = sigma2 (X'X)^-1 - sigma2 (X'X + lam I)^-1 X'X (X'X + lam I)^-1
 = sigma2 V (D^-2 - D^2 (D^2 + lam I)^-2) V'
 """''',
-    "what_follows": "The eigenvalues are $d_j^2 + \\lambda > 0$. Those of $S - R$ are positive too.",
+    "what_follows": "The eigenvalues are $d_j^2 + \\lambda > 0$. Those of $S - R$ are positive.",
     "why_standardise": "The penalty treats all coefficients alike, but they depend on the units.",
     "hat_row_sums": """\
 def hat(A):

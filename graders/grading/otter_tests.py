@@ -47,5 +47,5 @@ def run_test(name: str, points: float, judge: Callable[[], Verdict]) -> tuple[An
     if isinstance(stand_in.outcome, Exception):
         raise stand_in.outcome
     if stand_in.outcome.credit and not stand_in.outcome.right:
-        test.update_score(stand_in.outcome.credit * points)
+        test.update_score(round(stand_in.outcome.credit * points, 2))
     return test, stand_in.outcome

@@ -1,0 +1,52 @@
+import re
+import shutil
+
+import pytest
+
+from graders.course.assignment import load_assignment
+from graders.course.course import Course
+from graders.verify.assignment import verify_assignment
+from tests.courses import REPOSITORY
+
+PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]
+
+
+def blocks(page, language):
+    text = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
+
+
+def test_the_authoring_examples_are_a_sound_assignment(tmp_path, warm_sandbox):
+    shutil.copy(REPOSITORY / "grader.yml", tmp_path)
+    shutil.copytree(REPOSITORY / "assignments" / "data", tmp_path / "assignments" / "data")
+    (tmp_path / "solutions").mkdir()
+    (tmp_path / "assignments" / "tour.yaml").write_text("".join(blocks("authoring.md", "yaml")))
+    (tmp_path / "solutions" / "tour.py").write_text("\n".join(blocks("authoring.md", "python")))
+    reports = verify_assignment(Course.load(tmp_path), "tour", warm_sandbox, seeds=2)
+    assert len(reports) > 10
+    assert [note for report in reports for note in report.findings + report.survivors] == []
+
+
+def test_a_function_problem_takes_ten_lines():
+    code = blocks("authoring.md", "yaml")[1] + blocks("authoring.md", "python")[1]
+    assert len([line for line in code.splitlines() if line]) <= 10
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_table_of_assignments_is_current():
+    course = Course.load(REPOSITORY)
+    page = (REPOSITORY / "docs" / "assignments.md").read_text(encoding="utf-8")
+    kinds = re.search(r"\| Assignment \| (.*) \| Points", page)[1].lower().split(" | ")
+    for name in course.assignment_files:
+        assignment = load_assignment(course, name)
+        specs = [check.spec for check in assignment.checks.values()]
+        counts = [sum(spec.answer == kind for spec in specs) for kind in kinds]
+        automatic = sum(spec.points for spec in specs if spec.answer != "written")
+        cells = [*counts, f"{assignment.points:g}", f"{automatic / assignment.points:.0%}"]
+        assert sum(counts) == len(specs)
+        assert f"| `{name}` | {' | '.join(map(str, cells))} |" in page
