@@ -4,17 +4,16 @@ import keyword
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
-
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Any
 
 from graders.checks.base import Check
 from graders.checks.definition import Definition, locate
 from graders.checks.instances import Instances, draw, random_stream
 from graders.checks.kinds import KINDS
 from graders.course.course import Course
-from graders.course.gradescope import GradescopeSettings
+from graders.course.outline import AssignmentSpec, Outline, outline_in
 from graders.course.solution import Solution
+from graders.course.waivers import forgive
 from graders.course.yaml_file import YamlFile, suggest
 from graders.errors import AuthorError
 from graders.portable.variants import ID_NAME
@@ -23,28 +22,13 @@ from graders.sandbox import Limits
 # Columns of grades.csv, and names that the handout or a rule already uses.
 RESERVED = {
     *("student", "total", "unmarked", "status", "notes", "name", "email", "student_id"),
-    *("system_id", "grader", "my_numbers", "np", "pd", "answer", "expected", ID_NAME),
+    *("system_id", "final", "days_late", "slip_days", "slip_days_left", "penalty"),
+    *("grader", "my_numbers", "np", "pd", "answer", "expected", ID_NAME),
 }
 
 
-class AssignmentSpec(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-    title: str
-    intro: str = ""
-    data: dict[str, str] = {}  # A table's name, and its CSV file in assignments/data.
-    variants: int = Field(24, ge=1, le=1000)
-    limits: Limits = Limits()
-    gradescope: GradescopeSettings = GradescopeSettings()
-    languages: tuple[Literal["python", "r"], ...] = ("python",)
-    problems: dict[str, dict[str, Any]] = Field(min_length=1)
-
-
 @dataclass(frozen=True)
-class Assignment:
-    course: Course
-    name: str
-    spec: AssignmentSpec
+class Assignment(Outline):
     solution: Solution
     checks: dict[str, Check[Any]]
 
@@ -69,7 +53,7 @@ class Assignment:
 
 def load_assignment(course: Course, name: str) -> Assignment:
     file = YamlFile.read(course.assignment_file(name))
-    spec = file.validate(AssignmentSpec)
+    spec = outline_in(file, course).spec
     for table, file_name in spec.data.items():
         _check_name(file, ("data", table), taken=set(spec.problems))
         folder = course.root / "assignments" / "data"
@@ -86,7 +70,7 @@ def load_assignment(course: Course, name: str) -> Assignment:
     for extra in solution.definitions.keys() - checks.keys():
         where = locate(solution.definitions[extra].reference)
         raise AuthorError(f"{where} is not in {file.path}. Add it there, or drop `@problem`.")
-    assignment = Assignment(course, name, spec, solution, checks)
+    assignment = Assignment(course, name, spec, solution, forgive(checks, spec.waived))
     _check_generator_names(assignment)
     return assignment
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from graders.course.deadlines import LatePolicy
 from graders.course.yaml_file import YamlFile, suggest
 from graders.errors import GraderError
 from graders.sandbox import Limits
@@ -20,6 +21,7 @@ class Settings(BaseModel):
     packages: tuple[str, ...] = DEFAULT_PACKAGES
     install: tuple[str, ...] = ()  # What pip must add for `packages`, in an image or on Gradescope.
     limits: Limits = Limits()
+    late: LatePolicy = LatePolicy()
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,22 @@
 """What grading one submission found. Saved as results/<student>.json."""
 
+import hashlib
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, computed_field
 
 from graders.checks.verdict import Verdict
-from graders.grading.submission import Origin
+from graders.grading.submission import Origin, Submission
 from graders.portable.failure import Failure
+
+
+def fingerprint(*parts: str | bytes) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="replace") if isinstance(part, str) else part
+        digest.update(b"%d:" % len(data))
+        digest.update(data)
+    return digest.hexdigest()[:16]
 
 
 class ProblemResult(BaseModel):
@@ -18,7 +28,7 @@ class ProblemResult(BaseModel):
     score: float | None  # None while it awaits staff.
     verdict: Verdict
     written: str | None = None  # A written answer, as Markdown.
-    rubric: dict[str, float] | None = None
+    rubric: dict[str, float] | None = None  # For staff, until the answer is marked.
 
 
 class Result(BaseModel):
@@ -27,7 +37,7 @@ class Result(BaseModel):
     format: Literal[1] = 1
     assignment: str
     origin: Origin
-    status: Literal["graded", "unreadable", "error"]
+    status: Literal["graded", "unreadable", "error", "missing"]  # Only a roster says "missing".
     reason: str = ""  # Why it was not graded. An error's may quote a solution, so is for staff.
     release: str | None = None
     typed_id: str | None = None
@@ -35,6 +45,20 @@ class Result(BaseModel):
     problems: dict[str, ProblemResult] = {}
     faults: tuple[Failure, ...] = ()  # What went wrong while the notebook ran.
     flags: tuple[str, ...] = ()  # For staff.
+    work: str = ""  # A fingerprint of the cells and helper files.
+    attachments: dict[str, str] = {}  # Each PDF or photo, and its fingerprint.
+    inputs: dict[str, str] = {}  # In a batch: a fingerprint of each thing that it depends on.
+
+    def of(self, submission: Submission) -> "Result":
+        """With the fingerprints by which a mark notices that its answer has changed."""
+        work = fingerprint(*(cell.source for cell in submission.cells), *submission.files.values())
+        attachments = {name: fingerprint(data) for name, data in submission.attachments.items()}
+        return self.model_copy(update={"work": work, "attachments": attachments})
+
+    @property
+    def unjudged(self) -> set[str]:
+        """Problems whose reference raised while they were dropped or free."""
+        return {name for name, p in self.problems.items() if p.verdict.mistake == "unjudged"}
 
     @computed_field  # type: ignore[prop-decorator]
     @property
