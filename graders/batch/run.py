@@ -1,41 +1,144 @@
-"""Grade every upload, and write the results, the feedback and grades.csv."""
+"""Grade what has changed since the last run, then publish the whole class."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+import shutil
+import tempfile
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from graders.batch.pool import available_cores, in_parallel
-from graders.files import write_whole
-from graders.grading.judge import Judge
-from graders.intake import Upload
-from graders.publish.feedback import feedback_page
-from graders.publish.grades import Row, grade_row, grades_csv
+from graders.batch.folder import Folder, Memory, Published
+from graders.batch.inputs import Inputs, changed, course_inputs, upload_inputs, waiver_inputs
+from graders.batch.publication import Publication, Summary
+from graders.batch.register import Register
+from graders.course.outline import Outline
+from graders.errors import GraderError
+from graders.grading.result import Result
+from graders.grading.submission import Submission
+from graders.intake import Upload, read_roster
+from graders.publish.lms_gradebook import choose_column
+from graders.sandbox import Sandbox
+from graders.sheets import Sheet
+
+if TYPE_CHECKING:
+    from graders.grading.judge import Judge
 
 
-def grade_batch(
-    judge: Judge,
-    uploads: Sequence[Upload],
-    out: Path,
-    jobs: int | None = None,
-    on_progress: Callable[[], object] = lambda: None,
-) -> list[Row]:
-    assignment = judge.assignment
-    names = list(assignment.checks)
+@dataclass(frozen=True)
+class Batch:
+    outline: Outline
+    folder: Folder
+    paths: Sequence[Path]
+    uploads: Sequence[Upload]
+    roster: Sheet | None = None
+    column: str | None = None
+    jobs: int | None = None
 
-    def grade(index: int) -> Row:
-        upload = uploads[index]
-        result, student = (
-            judge.grade(upload.origin, partial(upload.read, names)),
-            upload.origin.student,
-        )
-        write_whole(out / "feedback" / f"{student}.html", feedback_page(assignment, result))
-        write_whole(out / "results" / f"{student}.json", result.model_dump_json(indent=1))
-        return grade_row(result)
 
+def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
+    """The caller holds the folder's lock. `sandbox` is called only if there is work for it."""
+    outline, folder = batch.outline, batch.folder
+    memory, inputs = folder.memory(), course_inputs(outline)
+    pending = [upload for upload in batch.uploads if not _is_current(batch, upload, inputs)]
+    if pending:
+        sandbox()
+    # Bad input stops the run here, before it has cost or changed anything.
+    sheet = batch.roster or folder.last_roster()
+    roster = read_roster(sheet) if sheet else None
+    titles = (outline.spec.title, outline.name)
+    column = choose_column(roster, batch.column, titles) if roster and batch.roster else None
+    withdrawn = _withdrawn(batch, memory)
+    origins = {upload.origin.student: upload.origin for upload in batch.uploads}
+    earlier = filter(None, map(folder.result, folder.students() - origins.keys() - withdrawn))
+    origins |= {result.origin.student: result.origin for result in earlier}
+    order = sorted(origins, key=lambda student: (student.casefold(), student))
+    register = Register(outline, folder.root, [origins[student] for student in order], roster)
+    register.marking.keep_copies()
+
+    publication = Publication(register, folder, memory, inputs)
+    given = {upload.origin.student: _published(upload) for upload in batch.uploads}
+    waiting = {upload.origin.student: upload for upload in pending}
+    queue = [waiting[student] for student in order if student in waiting]
+    with closing(_graded(batch, queue, inputs, sandbox)) as graded:
+        for student in order:
+            if student in waiting:
+                next(graded)
+            if (result := folder.result(student)) is None:
+                raise GraderError(f"The result of {student} was removed during the run. Run again.")
+            publication.add(result, given.get(student))
+    return publication.finish(roster, column, withdrawn, ran=len(pending))
+
+
+def _is_current(batch: Batch, upload: Upload, inputs: Inputs) -> bool:
+    saved = batch.folder.result(upload.origin.student)
+    if saved is None or saved.status == "error" or changed(saved.inputs, inputs):
+        return False
+    return not changed(saved.inputs, upload_inputs(upload) | waiver_inputs(batch.outline, saved))
+
+
+def _published(upload: Upload) -> Published:
+    places = (entry.container for _, entry in upload.entries)
+    source = next((str(place) for place in places if isinstance(place, Path)), "")
+    return Published(source, upload.return_name)
+
+
+def _withdrawn(batch: Batch, memory: Memory) -> set[str]:
+    """Those who have left a folder or a download that is otherwise graded again.
+
+    A path that now holds none of its earlier students is a new lot, such as late work.
+    """
+    present = {upload.origin.student for upload in batch.uploads}
+    gone = memory.students.keys() - batch.folder.students()  # Staff deleted the result.
+    for path in map(Path.resolve, batch.paths) if memory.students.keys() - present else ():
+        held = {
+            key for key, was in memory.students.items() if Path(was.source).is_relative_to(path)
+        }
+        if held & present:
+            gone |= held
+    return gone - present
+
+
+def _graded(
+    batch: Batch, uploads: Sequence[Upload], inputs: Inputs, sandbox: Callable[[], Sandbox]
+) -> Generator[None, None, None]:
+    """Save each upload's result, yielding after each. The slow imports wait for the first."""
+    from tqdm import tqdm
+
+    from graders.batch.pool import available_cores, in_parallel
+    from graders.course.assignment import load_assignment
+    from graders.grading.judge import Judge
+
+    judge = Judge(load_assignment(batch.outline.course, batch.outline.name), sandbox())
     judge.prepare()
-    rows = []
-    for row in in_parallel(grade, len(uploads), jobs or available_cores()):
-        rows.append(row)
-        on_progress()
-    write_whole(out / "grades.csv", grades_csv(names, rows))
-    return rows
+    tqdm.monitor_interval = 0  # Its thread would be running when the judge forks.
+    done: Iterator[None] = in_parallel(
+        lambda index: _grade(judge, uploads[index], inputs, batch.folder),
+        len(uploads),
+        batch.jobs or available_cores(),
+    )
+    yield from tqdm(done, total=len(uploads), unit=" notebooks", disable=None, leave=False)
+
+
+def _grade(judge: "Judge", upload: Upload, inputs: Inputs, folder: Folder) -> None:
+    inputs = inputs | upload_inputs(upload)  # First, so that a change during the run is noticed.
+    result, submission = judged(judge, upload)
+    inputs |= waiver_inputs(judge.assignment, result)
+    folder.save(result.model_copy(update={"inputs": inputs}), submission.attachments)
+
+
+def judged(
+    judge: "Judge", upload: Upload, on_run: Callable[..., object] = lambda _: None
+) -> tuple[Result, Submission]:
+    """The result, and the submission as far as it could be read."""
+    read = [Submission(())]
+
+    def reader() -> Submission:
+        read.append(upload.read(list(judge.assignment.checks)))
+        return read[-1]
+
+    result = judge.grade(upload.origin, reader, on_run).of(read[-1])
+    if result.faults and shutil.disk_usage(tempfile.gettempdir()).free < 2**20:
+        reason = f"The disk that holds {tempfile.gettempdir()} was full while this ran."
+        result = result.model_copy(update={"status": "error", "reason": reason, "problems": {}})
+    return result, read[-1]

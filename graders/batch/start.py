@@ -6,12 +6,29 @@ from contextlib import suppress
 from pathlib import Path
 
 from graders.course.course import Course
-from graders.errors import UnreadableError
-from graders.intake import Upload
+from graders.errors import GraderError, UnreadableError
+from graders.intake import Upload, find_uploads
 from graders.sandbox import Sandbox
 
 _SAMPLE = 20
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from ([\w.]+) import \(?([\w, ]+)|import ([\w., ]+))")
+
+
+def uploads_in(paths: Sequence[Path], out: Path) -> list[Upload]:
+    """If the grades are kept among the submissions, their folder is not a student."""
+    uploads, out = find_uploads(paths), out.resolve()
+    for path in map(Path.resolve, paths):
+        if path == out:
+            raise GraderError(f"{out} holds the submissions. Give --out a folder of its own.")
+        if out.is_relative_to(path):
+            own = out.relative_to(path).parts[0]
+            uploads = [u for u in uploads if u.origin.student != own or _has_work_outside(u, out)]
+    return uploads
+
+
+def _has_work_outside(upload: Upload, out: Path) -> bool:
+    places = (entry.container for _, entry in upload.entries)
+    return any(isinstance(place, Path) and not place.is_relative_to(out) for place in places)
 
 
 def start_sandbox(course: Course, uploads: Sequence[Upload], private: Iterable[Path]) -> Sandbox:

@@ -30,6 +30,14 @@ class ProblemResult(BaseModel):
     written: str | None = None  # A written answer, as Markdown.
     rubric: dict[str, float] | None = None  # For staff, until the answer is marked.
 
+    @property
+    def outcome(self) -> Literal["right", "partly", "wrong", "waiting"]:
+        if self.score is None:
+            return "waiting"
+        return (
+            "right" if self.score >= round(self.points, 6) else "partly" if self.score else "wrong"
+        )
+
 
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -45,6 +53,7 @@ class Result(BaseModel):
     problems: dict[str, ProblemResult] = {}
     faults: tuple[Failure, ...] = ()  # What went wrong while the notebook ran.
     flags: tuple[str, ...] = ()  # For staff.
+    fits: dict[str, int] = {}  # Wrong answers that are right for another set of numbers: which.
     work: str = ""  # A fingerprint of the cells and helper files.
     attachments: dict[str, str] = {}  # Each PDF or photo, and its fingerprint.
     inputs: dict[str, str] = {}  # In a batch: a fingerprint of each thing that it depends on.

@@ -45,7 +45,7 @@ class Grade:
             if not (name in result.problems and result.problems[name].rubric)
         ]
         said = (result.reason, *self.holds, *result.flags, self.late.note, *overrides)
-        return [note for note in (*said, *result.origin.notes) if note]
+        return [note for note in dict.fromkeys((*said, *result.origin.notes)) if note]
 
     def held(self, *reasons: str) -> "Grade":
         return replace(self, holds=(*self.holds, *reasons)) if reasons else self
@@ -63,6 +63,8 @@ def grade_of(
         reason = f"`{min(broken)}` was not judged, and now counts. Grade this again."
         result = result.model_copy(update={"status": "error", "reason": reason, "problems": {}})
     used, holds = _in_force(outline, result, marks) if result.status != "error" else ({}, [])
+    if late and late.percent is None and result.status == "graded" and FINAL not in used:
+        holds.append(late.note)
     if used or outline.spec.waived:
         problems = {
             name: _scored(problem, used.get(name), free=name in outline.spec.free)

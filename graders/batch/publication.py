@@ -1,0 +1,139 @@
+"""Write what staff and students read, one result at a time, and tell what moved."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from graders.batch.folder import Folder, Memory, Published
+from graders.batch.inputs import Inputs, changed
+from graders.batch.moves import described, movement
+from graders.batch.register import Register
+from graders.files import write_whole, writing_whole
+from graders.grading.result import Result
+from graders.grading.roster import Roster
+from graders.policy import Grade
+from graders.policy.seats import Seat
+from graders.publish.feedback import feedback_page
+from graders.publish.grades import Row, grade_row, grades_csv
+from graders.publish.lms_feedback import pack_feedback
+from graders.publish.lms_gradebook import Column, fill_gradebook
+from graders.publish.report import Report
+
+
+@dataclass
+class Summary:
+    ran: int = 0  # How many submissions were graded anew.
+    statuses: Counter[str] = field(default_factory=Counter)
+    moved: list[str] = field(default_factory=list)
+    troubles: list[str] = field(default_factory=list)  # Each about one student.
+    warnings: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)
+
+
+class Publication:
+    def __init__(self, register: Register, folder: Folder, memory: Memory, inputs: Inputs) -> None:
+        self._register, self._outline, self._folder = register, register.outline, folder
+        self._before, self._inputs = memory, inputs
+        self._now: dict[str, Published] = {}
+        self._rows: list[Row] = []
+        self._scores: dict[int, float | None] = {}
+        self._report = Report(self._outline)
+        self._summary = Summary()
+        self._earlier = 0
+
+    def add(self, result: Result, given: Published | None) -> None:
+        """`given` is None for a student whom an earlier run graded, and this one was not given."""
+        student, seats = result.origin.student, self._register.seats_of[result.origin.student]
+        before = self._before.students.get(student)
+        grades = [self._register.grade(seat, result) for seat in seats]
+        if given is None:
+            self._earlier += 1
+            if stale := changed(result.inputs, self._inputs):
+                hold = f"Out of date ({', '.join(stale)} changed): grade this submission again."
+                grades = [grade.held(hold) for grade in grades]
+        write_whole(self._folder.page(student), feedback_page(self._outline, *grades))
+        for seat, grade in zip(seats, grades, strict=True):
+            self._enter(seat, grade)
+        source = given or before or Published("", f"{student}.html")
+        now = self._now[student] = described(self._outline, source, grades)
+        if before and (before.score, before.problems) != (now.score, now.problems):
+            self._summary.moved.append(f"{student}: {movement(before, now)}")
+
+    def _enter(self, seat: Seat, grade: Grade) -> None:
+        self._rows.append(grade_row(grade))
+        self._report.add(grade)
+        self._register.marking.note(seat, grade)
+        if seat.row is not None:
+            self._scores[seat.row] = grade.settled
+        result = grade.result
+        if result.status != "graded" or grade.holds:
+            status = "" if result.status == "graded" else result.status
+            why = " ".join(filter(None, (result.reason, *grade.holds)))
+            self._summary.troubles.append(
+                ": ".join(filter(None, (seat.origin.student, status, why)))
+            )
+
+    def finish(
+        self, roster: Roster | None, column: Column | None, withdrawn: Collection[str], ran: int
+    ) -> Summary:
+        register, root, summary = self._register, self._folder.root, self._summary
+        for seat in (seat for seat in register.seats if seat.missing):
+            nothing = Result(assignment=self._outline.name, origin=seat.origin, status="missing")
+            self._enter(seat, register.grade(seat, nothing))
+        register.marking.save()
+        summary.warnings += [*register.warnings(), *self._settle_records(withdrawn)]
+        write_whole(root / "grades.csv", grades_csv(self._outline, self._rows))
+        waiting = self._report.unmarked
+        summary.files = {
+            "Grades": f"{root / 'grades.csv'}",
+            "Feedback": f"{root / 'feedback'}",
+            "Report": f"{root / 'report.html'}",
+            "Marks": f"{root / 'marks.csv'}" + (f" ({waiting} to mark)" if waiting else ""),
+        }
+        gradebook = self._write_gradebook(roster, column)
+        if roster or any(
+            seat.origin.people or seat.origin.late is not None for seat in register.seats
+        ):
+            self._pack_feedback(root / "feedback.zip")
+        write_whole(root / "report.html", self._report.page(summary.warnings))
+        memory = Memory(assignment=self._outline.name, gradebook=gradebook, students=self._now)
+        self._folder.remember(memory, roster.sheet if roster else None)
+        return replace(summary, ran=ran, statuses=self._report.statuses)
+
+    def _settle_records(self, withdrawn: Collection[str]) -> Iterator[str]:
+        for student in withdrawn:
+            self._folder.withdraw(student)
+        if withdrawn:
+            names = ", ".join(sorted(withdrawn))
+            yield f"No longer among the submissions, and moved to withdrawn/: {names}."
+        if self._earlier:
+            yield f"Kept from earlier runs: {self._earlier} whose work this run was not given."
+        if unusable := sorted(self._folder.students() - self._now.keys()):
+            yield f"These files in results/ cannot be read. Grade again: {', '.join(unusable)}."
+        if later := self._register.slip_days.save(withdrawn):
+            yield f"Slip days have changed. Grade these again: {', '.join(later)}."
+
+    def _write_gradebook(self, roster: Roster | None, column: Column | None) -> str:
+        """Only from an export given now: importing an old one would undo later grades."""
+        root, summary = self._folder.root, self._summary
+        path = None
+        if roster and column:
+            book = fill_gradebook(roster, column, self._scores, self._outline.out_of)
+            write_whole(path := root / f"gradebook{book.suffix}", book.data)
+            summary.warnings += book.notes
+            summary.files["Gradebook"] = f"{path} ({book.filled} of {len(roster.students)} filled)"
+        elif roster:
+            summary.warnings.append(
+                "Names are from the last roster. For a gradebook, pass --roster."
+            )
+        if self._before.gradebook not in ("", path and path.name):
+            (root / self._before.gradebook).unlink(missing_ok=True)
+        return path.name if path else ""
+
+    def _pack_feedback(self, path: Path) -> None:
+        page = self._folder.page
+        with writing_whole(path) as stream:
+            pages = ((now.return_name, page(key).read_bytes()) for key, now in self._now.items())
+            pack_feedback(pages, stream)
+        self._summary.files["For return"] = str(path)

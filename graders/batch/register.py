@@ -1,0 +1,67 @@
+"""All that turns a batch's results into grades: the roster, the marks and the slip days."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from graders.batch.marking import Marking
+from graders.batch.slip_days import SlipDays
+from graders.course.outline import Outline
+from graders.grading.result import Result
+from graders.grading.roster import Roster
+from graders.grading.submission import Origin
+from graders.policy import DAYS_LATE, Grade, extension_for, grade_of, lateness
+from graders.policy.late import alias
+from graders.policy.seats import Seat, by_alias, seats_for
+
+
+class Register:
+    def __init__(
+        self, outline: Outline, root: Path, origins: Sequence[Origin], roster: Roster | None
+    ) -> None:
+        self.outline = outline
+        self.seats = seats_for(origins, roster)
+        self.marking = Marking(outline, root, self.seats)
+        self.slip_days = SlipDays(outline)
+        self.seats_of: dict[str, list[Seat]] = defaultdict(list)
+        for seat in self.seats:
+            if not seat.missing:
+                self.seats_of[seat.origin.student].append(seat)
+
+    def grade(self, seat: Seat, result: Result) -> Grade:
+        result = result.model_copy(update={"origin": seat.origin})  # The roster may add the time.
+        marks = self.marking.marks.get(seat, [])
+        said = grade_of(self.outline, result, marks).marks.get(DAYS_LATE) if marks else None
+        late, unspent = (
+            lateness(
+                self.outline,
+                seat.origin,
+                slip_days_spent=spent,
+                extension=extension_for(self.outline, seat.aliases),
+                days=int(said.total) if said else None,
+            )
+            for spent in (self.slip_days.spent_before(seat), 0)
+        )
+        if not seat.missing:
+            self.slip_days.ask(seat, 0 if result.status == "unreadable" else unspent.slip_days)
+        grade = grade_of(self.outline, result, marks, late, seat.person)
+        grade = grade.held(*self.marking.faults.get(seat, ()))
+        return grade.held(seat.doubt) if seat.row is None and seat.doubt else grade
+
+    def warnings(self) -> Iterator[str]:
+        yield from self.marking.warnings
+        # The rest of such a group is placed, and its grades stand.
+        yield from {f"{s.origin.student}: {s.doubt}": 0 for s in self.seats if s.doubt and s.row}
+        named = by_alias(self.seats) if self.outline.spec.extensions else {}
+        for name in self.outline.spec.extensions:
+            keys = sorted({seat.origin.student for seat in named.get(alias(name), ())})
+            if len(keys) != 1:
+                fits = f"went to each of {', '.join(keys)}" if keys else "matches no one here"
+                yield f"The extension for `{name}` {fits}."
+        untimed = sum(not s.origin.submitted_at and s.origin.late is None for s in self.handed_in)
+        if self.outline.due and untimed:
+            yield f"{untimed} of the submissions have no time, so their lateness was not judged."
+
+    @property
+    def handed_in(self) -> list[Seat]:
+        return [seat for seat in self.seats if not seat.missing]
