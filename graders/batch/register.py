@@ -51,17 +51,17 @@ class Register:
     def warnings(self) -> Iterator[str]:
         yield from self.marking.warnings
         # The rest of such a group is placed, and its grades stand.
-        yield from {f"{s.origin.student}: {s.doubt}": 0 for s in self.seats if s.doubt and s.row}
+        for student, (seat, *_) in self.seats_of.items():
+            if seat.doubt and seat.row is not None:
+                yield f"{student}: {seat.doubt}"
         named = by_alias(self.seats) if self.outline.spec.extensions else {}
         for name in self.outline.spec.extensions:
             keys = sorted({seat.origin.student for seat in named.get(alias(name), ())})
             if len(keys) != 1:
                 fits = f"went to each of {', '.join(keys)}" if keys else "matches no one here"
                 yield f"The extension for `{name}` {fits}."
-        untimed = sum(not s.origin.submitted_at and s.origin.late is None for s in self.handed_in)
+        origins = [seats[0].origin for seats in self.seats_of.values()]
+        untimed = sum(not origin.submitted_at and origin.late is None for origin in origins)
         if self.outline.due and untimed:
-            yield f"{untimed} of the submissions have no time, so their lateness was not judged."
-
-    @property
-    def handed_in(self) -> list[Seat]:
-        return [seat for seat in self.seats if not seat.missing]
+            share = f"{untimed} of {len(origins)}"
+            yield f"Lateness was not judged where there is no submission time: {share}."

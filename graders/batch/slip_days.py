@@ -46,6 +46,8 @@ class SlipDays:
 
     def save(self, withdrawn: Iterable[str]) -> list[str]:
         """Returns the later assignments whose grades this may have changed."""
+        if not self._outline.course.settings.late.slip_days:
+            return []
         before = self._read(self._outline.name)
         if not self._due:
             if before:
@@ -59,11 +61,12 @@ class SlipDays:
         merged = sorted((kept | self._asked).items())
         days = {key: ask for key, ask in merged if any(ask.values())}
         record = Record(due=self._due, days=days)
+        self._outline.course.slip_days.mkdir(mode=0o700, exist_ok=True)
         write_whole(self._path(self._outline.name), record.model_dump_json(indent=1), durable=True)
         return self._later if days != old else []
 
     def _path(self, name: str) -> Path:
-        return self._outline.course.root / "slip-days" / f"{name}.json"
+        return self._outline.course.slip_days / f"{name}.json"
 
     def _read(self, name: str) -> Record | None:
         try:

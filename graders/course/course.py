@@ -50,6 +50,11 @@ class Course:
         return self.assignment_files[name]
 
     @property
+    def slip_days(self) -> Path:
+        """Where grading records who used slip days, a file for each assignment."""
+        return self.root / "slip-days"
+
+    @property
     def secrets(self) -> list[Path]:
         """What student code must never read. Assignment YAML holds rubrics and model answers."""
         return [self.root / part for part in ("grader.yml", "assignments", "solutions", ".git")]

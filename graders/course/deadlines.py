@@ -5,10 +5,10 @@ from datetime import date, datetime, time, tzinfo
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 _MOMENT = re.compile(
-    r"(?P<day>\d{4}-\d\d-\d\d)(?:[ T]+(?P<clock>\d\d?:\d\d(?::\d\d)?) ?(?P<half>[ap]m)?)?"
+    r"(?P<day>\d{4}-\d\d-\d\d)(?:[ T]+(?P<clock>\d\d?:\d\d(?::\d\d)?) ?(?P<half>[ap]m\b)?)?"
     r" *(?P<zone>\S+)?",
     re.IGNORECASE,
 )
@@ -49,6 +49,13 @@ def _known_zone(name: str) -> str:
     return name
 
 
+def _read_percent(typed: object) -> object:
+    if isinstance(typed, float) and 0 < typed < 1:
+        raise ValueError(f"{typed} would be {typed}%. Write `{100 * typed:g}`, or `{typed}%`")
+    return typed.removesuffix("%") if isinstance(typed, str) else typed
+
+
+Percent = Annotated[float, BeforeValidator(_read_percent)]
 Moment = Annotated[datetime, PlainValidator(read_moment)]
 Extension = Annotated[datetime | int, PlainValidator(_read_extension)]
 """A new due time, or a number of extra days."""
@@ -62,7 +69,7 @@ class LatePolicy(BaseModel):
     zone: Annotated[str, AfterValidator(_known_zone)] | None = None  # Of times that name none.
     grace_minutes: float = Field(default=0, ge=0, le=100_000)
     slip_days: int = Field(default=0, ge=0)  # For each student, over the whole course.
-    percent_per_day: float = Field(default=0, ge=0, le=100)  # Of the points earned.
+    percent_per_day: Percent = Field(default=0, ge=0, le=100)  # Of the points earned.
     max_days: int | None = Field(default=None, ge=0)  # Later than this, work scores nothing.
 
     @property
