@@ -76,6 +76,7 @@ class Judge:
             }
             faults = tuple(student.faults)
             on_run(student.outputs)
+        flags += [f"Graded {submission.file_name}, not {fault}" for fault in submission.damaged]
         return Result(
             assignment=self.assignment.name,
             origin=origin,

@@ -83,7 +83,7 @@ def _choose(files: Mapping[str, bytes], names: Sequence[str], faults: list[str])
     # Grading a handout or a helper in place of a damaged notebook would give a false zero.
     if faults and not answers:
         raise UnreadableError(faults[0])
-    return best
+    return replace(best, damaged=tuple(faults[:3]))
 
 
 def _readable(files: Mapping[str, bytes], faults: list[str]) -> Iterator[Submission]:

@@ -200,3 +200,12 @@ def test_the_same_submission_gets_the_same_result(release, grade):
         "import numpy as np\nlast = np.random.default_rng().normal() + np.random.rand()"
     )
     assert grade(release, text) == grade(release, text)
+
+
+def test_a_damaged_notebook_beside_the_graded_one_is_flagged(release, warm_sandbox):
+    files = {"draft.ipynb": notebook(RIGHT).encode(), "final.ipynb": notebook(RIGHT).encode()[:40]}
+    result = Judge(release.assignment, warm_sandbox).grade(
+        Origin("a"), lambda: read_submission(files)
+    )
+    assert result.total == 2
+    assert result.flags[-1].startswith("Graded draft.ipynb, not final.ipynb")
