@@ -1,0 +1,1 @@
+"""Run a command in the grader's image, with Docker or Podman."""

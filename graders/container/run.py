@@ -1,0 +1,84 @@
+"""Run one command in one container, with room for all of its students."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from graders.container.image import ensure_image, find_engine
+from graders.container.mounts import HOST, Mounts, inside
+from graders.course.course import Course
+from graders.course.outline import Outline, load_outline
+from graders.errors import AuthorError, GraderError
+from graders.sandbox import Limits
+
+_JUDGE_MB = 1024
+_WORKER_MB = 512  # A fork of the judge, the submission that it holds, and the student's own heap.
+# Enough to become the caller, or to lend each student a uid. See graders.container.entry.
+_CAPABILITIES = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETGID", "SETPCAP", "SETUID")
+_ENGINE_FAILED, _KILLED = 125, 137
+
+
+def run_in_container(course: Course, arguments: list[str], mounts: Mounts, jobs: int) -> int:
+    """The exit status of `grader ARGUMENTS`."""
+    engine, outlines = find_engine(), list(_outlines(course))
+    languages = [language for outline in outlines for language in outline.spec.languages]
+    image = ensure_image(engine, course.settings.install, languages)
+    limits = [course.settings.limits, *(outline.spec.limits for outline in outlines)]
+    job = {
+        "arguments": arguments,
+        "folder": str(inside(Path.cwd())),
+        "mounts": sorted(map(str, mounts.sources)),
+        "writable": sorted(map(str, mounts.writable)),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "job.json").write_text(json.dumps(job), encoding="utf-8")
+        mounts.sources[HOST / "job"] = Path(folder).resolve()
+        options = [*_walls(limits, jobs), *mounts.options(), "--entrypoint=python"]
+        options += ["--tty"] if sys.stdout.isatty() and sys.stderr.isatty() else []
+        status = _relay([engine, "run", "--rm", *options, image, "-Im", "graders.container.entry"])
+    if status == _ENGINE_FAILED:
+        raise GraderError(f"{engine} could not start the container. Its reason is above.")
+    if status == _KILLED:
+        raise GraderError("The container was killed, perhaps for memory. Try fewer --jobs.")
+    return status
+
+
+def _outlines(course: Course) -> Iterator[Outline]:
+    for name in course.assignment_files:
+        with suppress(AuthorError):  # The command reports it, if it concerns this assignment.
+            yield load_outline(course, name)
+
+
+def _walls(limits: Sequence[Limits], jobs: int) -> list[str]:
+    scratch = jobs * (max(each.disk_mb for each in limits) + _WORKER_MB)
+    memory = _JUDGE_MB + scratch + jobs * max(each.memory_mb for each in limits)
+    processes = 64 + jobs * 3 * max(each.processes for each in limits)
+    return [
+        "--network=none",
+        "--read-only",
+        f"--tmpfs=/tmp:mode=1777,size={scratch}m",
+        f"--tmpfs={HOST}:mode=0700",
+        f"--memory={memory}m",
+        f"--memory-swap={memory}m",
+        f"--pids-limit={processes}",
+        "--user=0:0",
+        "--cap-drop=ALL",
+        *(f"--cap-add={name}" for name in _CAPABILITIES),
+        "--security-opt=no-new-privileges",
+        "--security-opt=label=disable",  # Or SELinux would need the caller's files relabelled.
+    ]
+
+
+def _relay(command: list[str]) -> int:
+    """Show the output, with paths as the caller knows them."""
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        while chunk := os.read(process.stdout.fileno(), 2**16):
+            sys.stdout.buffer.write(chunk.replace(f" {HOST}/".encode(), b" /"))
+            sys.stdout.buffer.flush()
+    return process.returncode

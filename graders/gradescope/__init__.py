@@ -1,0 +1,1 @@
+"""The autograder zip, and what runs when Gradescope or stock otter opens it."""

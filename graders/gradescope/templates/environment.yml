@@ -1,0 +1,2 @@
+# `otter grade` requires this file. Nothing reads it: setup.sh uses pip.
+name: homework-grader

@@ -1,0 +1,147 @@
+import json
+import pickle
+import subprocess
+import sys
+import time
+import zipfile
+from contextlib import nullcontext
+
+import pytest
+
+from graders.errors import GraderError
+from graders.gradescope import autograder
+from graders.gradescope.autograder import Autograder
+from tests.courses import notebook
+from tests.gradescope.layout import by_problem, lay_out, package_of, planted, read_report
+
+RIGHT = """
+def slow(w): return w
+def gradient(X, w): return 2 * X.T @ X @ w
+best, fit, rank, third = "b", 2.75, 3, 1 / 3
+"""
+FULL = {"slow": 1, "gradient": 2, "best": 1, "fit": 1, "rank": 1, "third": 1}
+NAP = "__import__('time').sleep(8)"
+
+
+@pytest.fixture(autouse=True)
+def _one_warm_parent(monkeypatch, warm_sandbox):
+    monkeypatch.setattr(autograder, "start_sandbox", lambda *_: nullcontext(warm_sandbox))
+
+
+@pytest.fixture
+def submit(tmp_path):
+    def submit(assignment, *cells, files=None, metadata=None):
+        files = files or {"hw.ipynb": notebook(*cells)}
+        root = lay_out(tmp_path / "autograder", package_of(assignment), files, metadata)
+        Autograder(root, time.monotonic()).for_gradescope()
+        return read_report(root)
+
+    return submit
+
+
+def test_scores_and_feedback_without_the_written_problem(assignment, submit, tmp_path):
+    report = submit(assignment(), RIGHT.replace("2 * X", "X"))
+    assert by_problem(report) == FULL | {"gradient": 1}
+    assert report["score"] == 6
+    assert "w appears twice." in by_problem(report, "output")["gradient"]
+    assert "Staff will mark: why." in report["output"]
+    saved = (tmp_path / "autograder/results/results.pkl").read_bytes()
+    assert pickle.loads(saved).total == 6
+    assert b"graders" not in saved
+
+
+def test_what_is_shown_at_once_is_the_same_for_every_guess(assignment, submit, tmp_path):
+    def shown(guesses):
+        report = submit(assignment(), RIGHT, guesses)
+        (tmp_path / "autograder").rename(tmp_path / str(report["score"]))
+        return report["output"], [t for t in report["tests"] if t["visibility"] == "visible"]
+
+    output, tests = shown("pass")
+    assert (output, tests) == shown("best, fit, rank = 'a', 9.5, 4")
+    assert list(by_problem({"tests": tests})) == ["slow", "gradient", "third"]
+
+
+def test_crashes_and_blanks_show_even_when_no_score_does(assignment, submit):
+    top = "gradescope: {visibility: after_due_date, problems: {best: hidden}}\n"
+    crash = "def gradient(X, w):\n    return X @ X"
+    report = submit(assignment(top), RIGHT, "1 / 0", crash, "rank = ...")
+    expected = dict.fromkeys(FULL, "after_due_date") | {"best": "hidden"}
+    assert by_problem(report, "visibility") == expected
+    assert "Cell 2, line 1: ZeroDivisionError" in report["output"]
+    assert "return X @ X" in report["output"]
+    assert "No answer was found for: rank." in report["output"]
+
+
+def test_student_text_stays_text_and_small(assignment, submit):
+    noise = r"raise ValueError('<b>\0\ud800' + 'x' * 10**6)"
+    report = submit(assignment(), RIGHT, "third = float('nan')", *[noise] * 200)
+    assert "<b>" in report["output"]
+    assert report["output_format"] == report["test_output_format"] == "text"
+    assert len(report["output"]) < 100_000
+    assert b"\0" not in report["output"].encode()
+
+
+def test_an_unreadable_upload_says_what_to_fix(assignment, submit):
+    report = submit(assignment(), files={"hw.pdf": "%PDF-1.4"})
+    assert "Hand in the notebook itself" in report["tests"][0]["output"]
+    assert report["extra_data"]["counted"] is False
+
+
+def test_our_fault_is_announced_and_its_reason_kept_for_staff(assignment, submit, capsys):
+    report = submit(assignment(), RIGHT, "# homework-grader release hw/newer")
+    assert "NOT GRADED" in report["output"]
+    assert "not your score" in report["tests"][0]["output"]
+    assert "releases/hw/newer" not in json.dumps(report)
+    assert "releases/hw/newer" in capsys.readouterr().out
+    assert report["extra_data"]["counted"] is False
+
+
+def test_waivers_and_lateness_reach_the_score(assignment, submit):
+    made = assignment("drop: slow\nfree: rank\n", "late: {percent_per_day: 10}\n")
+    metadata = {
+        "created_at": "2027-01-17T01:00:00-08:00",
+        "assignment": {"due_date": "2027-01-15T23:59:00-08:00"},
+        "users": [],
+    }
+    report = submit(made, RIGHT, "rank = 9", metadata=metadata)
+    assert by_problem(report) == {name: FULL[name] for name in FULL if name != "slow"}
+    assert report["score"] == 4.8
+    assert "2 days late. 20% is taken off." in report["output"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "lost"), [(f"def slow(w): {NAP}", {"slow": 0}), (f"{NAP}\nrank = 3", {})]
+)
+def test_the_deadline_keeps_the_credit_for_everything_else(assignment, submit, cell, lost):
+    made = assignment("gradescope: {timeout_minutes: 0.09}\n", "limits: {call_seconds: 10}\n")
+    report = submit(made, RIGHT, cell)
+    assert by_problem(report) == FULL | lost
+    assert "ran too long for Gradescope" in report["output"]
+
+
+def test_a_reference_that_loses_points_fails_the_build(assignment, tmp_path):
+    needs_the_course = "@problem\ndef third():\n    return 1 / 3 + 0 * len(__file__)\n"
+    root = lay_out(tmp_path / "root", package_of(assignment(solution=needs_the_course)), {})
+    with pytest.raises(GraderError, match="third: No answer"):
+        Autograder(root, time.monotonic()).check_reference()
+
+
+def test_stock_otter_loads_nothing_submitted_and_hides_the_course(assignment, tmp_path):
+    marker, made = tmp_path / "loaded", assignment()
+    pry = f"""
+        import glob
+        seen = glob.glob("**/hw.*y*", recursive=True)
+        try:
+            seen.append(open({str(made.solution.path)!r}).read(0))
+            open({str(marker)!r}, "w")
+        except PermissionError:
+            pass
+        rank = 3 + len([name for name in seen if name != "hw.ipynb"])
+    """
+    with zipfile.ZipFile(tmp_path / "work.zip", "w") as archive:
+        for name, text in (planted(marker) | {"hw.ipynb": notebook(RIGHT, pry)}).items():
+            archive.writestr(name, text)
+    command = [sys.executable, "-m", "otter", "run", "work.zip", "-a", package_of(made)]
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
+    assert by_problem(json.loads((tmp_path / "results.json").read_bytes())) == FULL
+    assert not marker.exists()
