@@ -17,7 +17,7 @@ from graders.policy.seats import Seat, by_alias
 from graders.publish.marks_sheet import Line, MarksSheet, Place, Prompt, tag_of
 from graders.sheets import Sheet, open_sheet
 
-SHEET = "marks.csv"
+SHEET, HISTORY = "marks.csv", "marks-history"
 
 
 class Marking:
@@ -38,6 +38,8 @@ class Marking:
                 self._take(line, name)
             if any(line.mark or line.fault for line in lines):
                 self._has_marks.append(sheet)
+        if not self._has_marks and (root / HISTORY).exists():
+            self.warnings.append(f"{SHEET} has no marks, but earlier copies in {HISTORY}/ do.")
 
     @cached_property
     def _by_alias(self) -> dict[str, list[Seat]]:
@@ -109,7 +111,7 @@ class Marking:
         """Of every version that held a mark, in case one is saved over or deleted."""
         for sheet in self._has_marks:
             name = f"{fingerprint(sheet.data)[:8]}-{sheet.name}"
-            write_whole(self._root / "marks-history" / name, sheet.data, durable=True)
+            write_whole(self._root / HISTORY / name, sheet.data, durable=True)
 
     def save(self) -> None:
         path, before = self._root / SHEET, self._sheets.get(SHEET)

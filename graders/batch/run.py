@@ -1,7 +1,5 @@
 """Grade what has changed since the last run, then publish the whole class."""
 
-import shutil
-import tempfile
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -137,8 +135,4 @@ def judged(
         read.append(upload.read(list(judge.assignment.checks)))
         return read[-1]
 
-    result = judge.grade(upload.origin, reader, on_run).of(read[-1])
-    if result.faults and shutil.disk_usage(tempfile.gettempdir()).free < 2**20:
-        reason = f"The disk that holds {tempfile.gettempdir()} was full while this ran."
-        result = result.model_copy(update={"status": "error", "reason": reason, "problems": {}})
-    return result, read[-1]
+    return judge.grade(upload.origin, reader, on_run).of(read[-1]), read[-1]

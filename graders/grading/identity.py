@@ -1,9 +1,16 @@
 """Which set of numbers a student saw, and whether the typed ID is theirs."""
 
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 
+from graders.checks.value import ValueCheck
+from graders.course.release import Release
+from graders.errors import AuthorError
+from graders.grading.result import ProblemResult
 from graders.grading.submission import Origin, Submission
-from graders.portable.forms import simplify
+from graders.portable.forms import as_template, flatten, simplify
+from graders.portable.plain import Plain
 from graders.portable.variants import ID_NAME, SHOWN_SET, clean_id, set_for
 
 
@@ -22,6 +29,30 @@ def identify(
         sets.append(earlier[0])
         flags.append(f"The notebook shows set {sets[1]}, but its ID picks set {sets[0]}.")
     return sets, flags
+
+
+def other_sets(
+    release: Release, values: Mapping[str, Plain], problems: Mapping[str, ProblemResult]
+) -> dict[str, int]:
+    """For each unexplained wrong value that is right for exactly one set of numbers, that set."""
+    fits = {}
+    for name in release.assignment.generators:
+        check, verdict = release.assignment.checks[name], problems[name].verdict
+        if isinstance(check, ValueCheck) and verdict.behaviour and not verdict.mistake:
+            with suppress(AuthorError):  # A fault in another set is not this student's.
+                cases = (
+                    check.case(release.bindings(i).known(name)) for i in range(release.sets.count)
+                )
+                right = [i for i, case in enumerate(cases) if case.assess(values[name]).right]
+                if len(right) == 1 and not _could_be_chance(values[name]):
+                    fits[name] = right[0]
+    return fits
+
+
+def _could_be_chance(answer: Plain) -> bool:
+    """A slip in a small whole number, such as a rank, often lands on another set's."""
+    numbers, _ = flatten(as_template(answer))
+    return numbers.size <= 2 and all(abs(n) < 100 and n == round(n) for n in numbers)
 
 
 def _is_someone_elses(typed: str, origin: Origin) -> bool:

@@ -14,7 +14,7 @@ from graders.course.assignment import Assignment
 from graders.course.bindings import Bindings
 from graders.course.release import MARK, Release, current_release, saved_release
 from graders.errors import GraderError, UnreadableError
-from graders.grading.identity import identify
+from graders.grading.identity import identify, other_sets
 from graders.grading.otter_tests import run_test
 from graders.grading.result import ProblemResult, Result
 from graders.grading.submission import Origin, Submission
@@ -77,6 +77,10 @@ class Judge:
             faults = tuple(student.faults)
             on_run(student.outputs)
         flags += [f"Graded {submission.file_name}, not {fault}" for fault in submission.damaged]
+        fits = other_sets(release, values, problems)
+        flags += [
+            f"`{name}` is right for set {index}, not its own." for name, index in fits.items()
+        ]
         return Result(
             assignment=self.assignment.name,
             origin=origin,
@@ -87,6 +91,7 @@ class Judge:
             problems=problems,
             faults=faults,
             flags=tuple(flags),
+            fits=fits,
         )
 
     def _release_of(self, submission: Submission) -> Release:

@@ -88,14 +88,15 @@ class MarksSheet:
         if not typed or _is_header(row):
             return Line(number, student, problem, tag, None, "")
         parts = [self._sheet.number(part.strip()) for part in typed.lstrip("=+").split("+")]
-        out_of = self._cell(row, "out_of")
+        spilled = not re.fullmatch(r"[\d.,E+]*", self._cell(row, "out_of"), re.IGNORECASE)
         fault = ""
         if None in parts:
             fault = f"`{typed[:40]}` is not a mark. Type a number, or one a rubric line: 1+0+0.5."
-        elif self._sheet.delimiter == "," and (
-            comment.isdigit() or (out_of and self._sheet.number(out_of) is None)
-        ):
-            fault = "a comma has split a cell. Put quotation marks around the mark or the comment."
+        elif self._sheet.delimiter == "," and (comment.isdigit() or spilled):
+            fault = (
+                "a comma has split a cell, or text is in `out_of`, or the comment is a bare "
+                "number. Put quotation marks around a mark or comment that has a comma."
+            )
         points = tuple(part for part in parts if part is not None)
         mark = None if fault else Mark(problem, points, comment, version)
         return Line(number, student, problem, tag, mark, fault)

@@ -11,14 +11,14 @@ from graders.policy import Grade
 from graders.publish.markup import templates
 
 _BINS = 10
-_NAMES_SHOWN = 8
+_NAMES_SHOWN = 5
 _GROUPS_SHOWN = 4
 _LOW_SHARE = 0.5
 _TOPICS = {
     "error": "Not graded, through a fault of ours",
     "unreadable": "Could not be read",
     "held": "To settle before the gradebook",
-    "flagged": "Numbers or ID to look into",
+    "flagged": "To look into: numbers, IDs and files",
     "missing": "Nothing handed in",
     "low": "Under half of the points marked so far",
 }
@@ -47,14 +47,15 @@ class ProblemTally:
         verdict = problem.verdict
         if problem.outcome in ("right", "waiting"):
             return
+        behaviour = verdict.behaviour or verdict.message
         if verdict.mistake:
             alike = self.named.setdefault(verdict.mistake, Alike(verdict))
-        elif not verdict.behaviour:
+        elif not behaviour:
             return
-        elif (first := self.met_once.setdefault(verdict.behaviour, student)) == student:
+        elif (first := self.met_once.setdefault(behaviour, student)) == student:
             return  # Most are never met again, so no example is kept until one is.
         else:
-            alike = self.unnamed.setdefault(verdict.behaviour, Alike(verdict, 1, [first]))
+            alike = self.unnamed.setdefault(behaviour, Alike(verdict, 1, [first]))
         alike.count += 1
         if len(alike.students) < _NAMES_SHOWN:
             alike.students.append(student)

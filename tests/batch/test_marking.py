@@ -122,6 +122,8 @@ def test_an_unreadable_sheet_is_left_alone_and_a_deleted_one_has_a_copy(week):
     with pytest.raises(GraderError, match="no row with the headers"):
         week.grade()
     assert (week.out / "marks.csv").read_text() == "a,why,2\n"
+    (week.out / "marks.csv").unlink()
+    assert "earlier copies in marks-history/" in week.grade().warnings[0]
     assert any("Typed with care." in p.read_text() for p in week.out.glob("marks-history/*"))
 
 
