@@ -1,6 +1,5 @@
 """Each student's own numbers: one file holds every set, and an ID picks one."""
 
-import hashlib
 import io
 import re
 import zipfile
@@ -23,7 +22,11 @@ def clean_id(typed: object) -> str:
 
 
 def set_for(typed: object, count: int) -> int:
-    return int.from_bytes(hashlib.sha256(clean_id(typed).encode()).digest(), "big") % count
+    """Base R has neither a digest nor Unicode folding, and its handout must pick the same set."""
+    state, text = 0, str(typed) if clean_id(typed) else ""
+    for byte in re.sub("[^0-9A-Za-z]", "", text).lower().lstrip("0")[:100].encode():
+        state = (state + byte) * 48271 % (2**31 - 1)
+    return state % count
 
 
 def pack(sets: Sequence[NumberSet]) -> bytes:
