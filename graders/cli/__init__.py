@@ -5,10 +5,13 @@ import sys
 
 import click
 
+from graders.cli.explain import explain
 from graders.cli.grade import grade
+from graders.cli.gradescope import gradescope
 from graders.cli.init import init
 from graders.cli.options import course_option
 from graders.cli.release import release
+from graders.cli.serve import COMMANDS as SERVICE_COMMANDS
 from graders.cli.verify import verify
 from graders.errors import GraderError
 
@@ -26,7 +29,7 @@ def grader() -> None:
     """
 
 
-for command in (init, release, grade, verify):
+for command in (init, release, verify, grade, explain, gradescope, *SERVICE_COMMANDS):
     grader.add_command(command)
 
 
