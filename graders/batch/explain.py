@@ -6,7 +6,7 @@ from pathlib import Path
 
 from graders.batch.folder import Folder
 from graders.batch.register import Register
-from graders.batch.run import judged
+from graders.batch.run import judged, whole_class
 from graders.errors import GraderError
 from graders.files import write_whole
 from graders.grading.judge import Judge
@@ -23,9 +23,7 @@ def explain_one(
     """The student's grade, and the page that was written."""
     folder = Folder(out, judge.assignment.name)
     given = {upload.origin.student: upload for upload in uploads}
-    others = filter(None, map(folder.result, sorted(folder.students() - given.keys())))
-    origins = [*(upload.origin for upload in uploads), *(result.origin for result in others)]
-    sheet = folder.last_roster()
+    origins, sheet = whole_class(uploads, folder), folder.last_roster()
     register = Register(judge.assignment, out, origins, read_roster(sheet) if sheet else None)
     asked = _chosen([seat for key in given for seat in register.seats_of[key]], student)
     key = asked.origin.student

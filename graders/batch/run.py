@@ -1,6 +1,6 @@
 """Grade what has changed since the last run, then publish the whole class."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ from graders.batch.register import Register
 from graders.course.outline import Outline
 from graders.errors import GraderError
 from graders.grading.result import Result
-from graders.grading.submission import Submission
+from graders.grading.submission import Origin, Submission
 from graders.intake import Upload, read_roster
 from graders.publish.lms_gradebook import choose_column
 from graders.sandbox import Sandbox
@@ -47,11 +47,9 @@ def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
     titles = (outline.spec.title, outline.name)
     column = choose_column(roster, batch.column, titles) if roster and batch.roster else None
     withdrawn = _withdrawn(batch, memory)
-    origins = {upload.origin.student: upload.origin for upload in batch.uploads}
-    earlier = filter(None, map(folder.result, folder.students() - origins.keys() - withdrawn))
-    origins |= {result.origin.student: result.origin for result in earlier}
-    order = sorted(origins, key=lambda student: (student.casefold(), student))
-    register = Register(outline, folder.root, [origins[student] for student in order], roster)
+    origins = whole_class(batch.uploads, folder, withdrawn)
+    order = [origin.student for origin in origins]
+    register = Register(outline, folder.root, origins, roster)
     register.marking.keep_copies()
 
     publication = Publication(register, folder, memory, inputs)
@@ -66,6 +64,16 @@ def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
                 raise GraderError(f"The result of {student} was removed during the run. Run again.")
             publication.add(result, given.get(student))
     return publication.finish(roster, column, withdrawn, ran=len(pending))
+
+
+def whole_class(
+    uploads: Sequence[Upload], folder: Folder, withdrawn: Collection[str] = ()
+) -> list[Origin]:
+    """Those given now, and those whom earlier runs graded."""
+    origins = [upload.origin for upload in uploads]
+    others = folder.students().difference(withdrawn, (origin.student for origin in origins))
+    origins += (result.origin for result in map(folder.result, others) if result)
+    return sorted(origins, key=lambda origin: (origin.student.casefold(), origin.student))
 
 
 def _is_current(batch: Batch, upload: Upload, inputs: Inputs) -> bool:

@@ -65,7 +65,8 @@ def load_assignment(course: Course, name: str) -> Assignment:
     checks: dict[str, Check[Any]] = {}
     for problem in spec.problems:
         check = _check(file, solution, problem, (course.settings.seed, name))
-        _check_parameters(check, spec, checks)
+        if problem not in spec.waived:  # This runs its generator, which may be what is broken.
+            _check_parameters(check, spec, checks)
         checks[problem] = check
     for extra in solution.definitions.keys() - checks.keys():
         where = locate(solution.definitions[extra].reference)

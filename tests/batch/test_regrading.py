@@ -96,6 +96,14 @@ def test_a_waiver_rescues_the_class_from_a_reference_that_raises(week, waiver, t
     assert (week.grade().statuses, week.column("total")) == ({"error": 1}, {"a": ""})
 
 
+def test_a_waiver_rescues_the_class_from_a_generator_that_raises(week):
+    week.hand_in(a=work())
+    week.write(
+        "drop: double", solution=SOLUTION.replace("(regression)", "(lambda rng, size: 1 / 0)")
+    )
+    assert (week.grade().statuses, week.column("total")) == ({"graded": 1}, {"a": "3"})
+
+
 def test_a_problem_that_builds_on_a_broken_one_must_be_waived_too(week):
     problems = PROBLEMS + "own: {ask: O., answer: value, points: 1}\n"
     problems += "twice: {ask: T., answer: value, points: 1}\n"
