@@ -1,0 +1,124 @@
+"""Settle what a formula means, from its spelling and its shapes and never from the answer."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from .algebra import Array, Identity, describe
+from .evaluate import Evaluation, Reading, as_matrices
+from .outline import Outline, outline
+from .parse import parse
+from .tree import FormulaError, Node
+from .typeset import typeset
+
+Shape = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Notation:
+    """The symbols of a problem, with their values on one unscored instance."""
+
+    example: Mapping[str, Any]
+    random: tuple[str, ...] = ()
+    variable: str = ""
+
+    @cached_property
+    def matrices(self) -> dict[str, Array]:
+        return as_matrices(self.example)
+
+    def evaluation(self, reading: Reading, matrices: dict[str, Array]) -> Evaluation:
+        return Evaluation(matrices, reading, self.random, self.variable)
+
+
+@dataclass(frozen=True, eq=False)
+class Meaning:
+    """A formula as it was read."""
+
+    tree: Node
+    notation: Notation
+    reading: Reading
+    shape: Shape
+    latex: str
+    outline: Outline
+    entrywise: bool
+
+    def fits(self, shape: Shape) -> bool:
+        """A row counts as its column. A bare `0`, `1` or `I` takes the size that is needed."""
+        if self.shape == Identity.shape:
+            return shape[0] == shape[1]
+        if self.tree.op == "number" and (1 in shape or not float(self.tree.text)):
+            return True
+        return self.shape == shape
+
+    def on(self, matrices: dict[str, Array], shape: Shape | None = None) -> Array:
+        value = self.notation.evaluation(self.reading, matrices).run(self.tree)
+        if isinstance(value, Identity):
+            return value.scale * np.eye(shape[0] if shape else 1)
+        if shape and self.tree.op == "number":
+            return np.broadcast_to(value, shape)
+        return value.T if len(value) == 1 else value
+
+
+@lru_cache(maxsize=4096)
+def read(text: str, notation: Notation, shape: Shape | None = None) -> Meaning:
+    """The likeliest reading that has this shape; failing that, the likeliest that conforms."""
+    tree = parse(text, tuple(notation.example))
+    meanings, errors = [], []
+    for reading in _readings(text, tree):
+        try:
+            meanings.append(_read_as(tree, notation, reading))
+        except FormulaError as error:
+            errors.append(error)
+            continue
+        if shape is None or meanings[-1].fits(shape):
+            return meanings[-1]
+    if not meanings:
+        raise errors[0]
+    return meanings[0]
+
+
+def _readings(text: str, tree: Node) -> list[Reading]:
+    rows: list[Reading] = ["rows"] if any(node.op == "index" for node in tree.walk()) else []
+    if "%*%" in text:
+        return ["r", "textbook", *rows]
+    if re.search(r"@|\b(dot|matmul)\s*\(", text):
+        return ["numpy", "textbook", *rows]
+    if "*" in text.replace("**", ""):
+        return ["textbook", *rows, "numpy"]
+    return ["textbook", *rows]
+
+
+def _read_as(tree: Node, notation: Notation, reading: Reading) -> Meaning:
+    evaluation = notation.evaluation(reading, notation.matrices)
+    rows, columns = evaluation.run(tree).shape
+    return Meaning(
+        tree,
+        notation,
+        reading,
+        shape=(columns, rows) if rows == 1 else (rows, columns),
+        latex=typeset(tree, evaluation.entrywise),
+        outline=outline(tree, evaluation),
+        entrywise=bool(evaluation.entrywise),
+    )
+
+
+def typeset_if_parsed(text: str, notation: Notation) -> list[str]:
+    """For a formula whose shapes do not conform, seeing how it was read helps most."""
+    try:
+        return [typeset(parse(text, tuple(notation.example)))]
+    except FormulaError:
+        return []
+
+
+def shape_complaint(meaning: Meaning, shape: Shape) -> str:
+    sizes = ", ".join(
+        f"`{name}` is {describe(value.shape)}"
+        for name, value in meaning.notation.matrices.items()
+        if value.size > 1 and name not in meaning.notation.random
+    )
+    complaint = f"this is {describe(meaning.shape)}, but it should be {describe(shape)}."
+    return f"When {sizes}, {complaint}" if sizes else complaint.capitalize()
