@@ -39,6 +39,8 @@ problems:
       Let $g$ be the gradient from problem 1. Starting from your matrix formula for it, show that
       it is a sum with one term for each row.
     answer: derivation
+    milestones:
+      - {say: Write the gradient with matrices, uses: [X, w]}
     points: 2
 
   column_products:
@@ -67,6 +69,8 @@ problems:
       Let $w$ be the least-squares weights. Use the normal equations to show that
       $X^\top (y - Xw) = 0$.
     answer: derivation
+    milestones:
+      - {say: Multiply out, uses: [X, y]}
     points: 2
 
   residual_sum:
@@ -75,6 +79,8 @@ problems:
       The *residuals* are $e = y - Xw$, with $w$ as above. Suppose that the first column of $X$ is
       all ones, so that $Xu = 1$ for $u = (1, 0, \dots, 0)$. Show that $1^\top e = 0$.
     answer: derivation
+    milestones:
+      - {say: Bring in the first column, uses: [u]}
     points: 2
 
   residuals:

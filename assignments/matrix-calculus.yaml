@@ -97,8 +97,10 @@ problems:
     title: The normal equations
     ask: |
       Suppose that the gradient of $S$ is zero at $\beta$. Show that $X^\top y = X^\top X \beta$,
-      with a line between them in which that gradient appears.
+      by showing that the difference of the two sides is zero.
     answer: derivation
+    milestones:
+      - {say: Relate the difference to the gradient, uses: [X, y, beta]}
     points: 1
 
   hessian_form:

@@ -139,6 +139,8 @@ problems:
     title: The hat matrix through the SVD
     ask: Show that $H = U U^\top$ for every $X$ of full column rank.
     answer: derivation
+    milestones:
+      - {say: Substitute the SVD, uses: [U, D, V]}
     points: 2
 
   votes_plot:

@@ -182,9 +182,9 @@ def at_the_minimum(rng, size):
 @problem(at_the_minimum)
 def normal_equations(X, y, beta):
     return """
-    X'y
-    = X'(y - X beta) + X'X beta
-    = X'X beta
+    X'y - X'X beta
+    = X'(y - X beta)
+    = 0
     """
 
 

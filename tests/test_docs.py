@@ -16,14 +16,15 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
 
 
-def test_the_authoring_examples_are_a_sound_assignment(tmp_path, warm_sandbox):
+@pytest.mark.parametrize("page", ["authoring.md", "formulas.md"])
+def test_the_examples_are_a_sound_assignment(page, tmp_path, warm_sandbox):
     shutil.copy(REPOSITORY / "grader.yml", tmp_path)
     shutil.copytree(REPOSITORY / "assignments" / "data", tmp_path / "assignments" / "data")
     (tmp_path / "solutions").mkdir()
-    (tmp_path / "assignments" / "tour.yaml").write_text("".join(blocks("authoring.md", "yaml")))
-    (tmp_path / "solutions" / "tour.py").write_text("\n".join(blocks("authoring.md", "python")))
+    (tmp_path / "assignments" / "tour.yaml").write_text("".join(blocks(page, "yaml")))
+    (tmp_path / "solutions" / "tour.py").write_text("\n".join(blocks(page, "python")))
     reports = verify_assignment(Course.load(tmp_path), "tour", warm_sandbox, seeds=2)
-    assert len(reports) > 10
+    assert len(reports) > 2
     assert [note for report in reports for note in report.findings + report.survivors] == []
 
 

@@ -167,6 +167,9 @@ def _judge_chain(chain: Chain, model: _Model) -> tuple[Verdict, Meaning | None]:
     credit = 1.0
     if complaint:
         steps = model.steps if progress.finished else min(progress.steps, model.steps)
+        # True lines that reach the goal past every milestone have gone round the argument.
+        if progress.finished and model.task.milestones and not progress.milestones:
+            steps = 0
         marks = model.steps + len(model.task.milestones) + 1
         credit = (steps + progress.milestones) / marks if progress.steps else 0
     distance = max(map(model.target.distance, [broken] if broken else held), default=None)

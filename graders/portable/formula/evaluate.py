@@ -9,7 +9,7 @@ import numpy as np
 
 from . import algebra
 from .algebra import Array, Identity, ShapeError, Value, is_column, is_matrix, is_number
-from .tree import ALL, ONE, FormulaError, Node, apply
+from .tree import ALL, ONE, ZERO, FormulaError, Node, apply
 from .typeset import typeset
 
 # textbook: vectors are columns, and `*` is the matrix product.
@@ -182,7 +182,7 @@ class Evaluation:
         return algebra.multiply(left, right)
 
     def factors(self, node: Node) -> tuple[Value, Value]:
-        """The two sides of a product, where `1` may be a vector of ones as long as is needed."""
+        """The two sides of a product, where `1` or `0` may be a vector as long as is needed."""
         (first, second), (left, right) = node.args, map(self.value, node.args)
         ones = (apply("transpose", ONE), apply("transpose", Node("ones")))
         row_first = left.shape[-2] == 1 or first.op == "transpose"
@@ -191,6 +191,8 @@ class Evaluation:
             left = np.ones((1, right.shape[-2]))
         elif second in (ONE, Node("ones")) and left.shape[-1] > 1 and beside:
             right = np.ones((left.shape[-1], 1))
+        elif second == ZERO and left.shape[-1] > 1:
+            right = np.zeros((left.shape[-1], 1))
         elif second in ones and is_number(left) and (first == ONE or first.args[-1:] == (ONE,)):
             left = left * self._ones(ONE)
         self.values |= {id(first): left, id(second): right}

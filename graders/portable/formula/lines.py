@@ -28,7 +28,7 @@ def split_chain(answer: Any) -> list[list[str]]:
     runs: list[list[str]] = []
     for row in _rows(answer):
         parts = _EQUALS.sub(lambda sign: sign[1] or "\n", row).split("\n")
-        parts = [_SIGN_OF_RESULT.sub("", part.strip(" \t,.\\")).strip() for part in parts]
+        parts = [_SIGN_OF_RESULT.sub("", part.rstrip(" \t,.\\")).strip(" \t,") for part in parts]
         if run := [part for part in parts if part.upper() not in ("", "LHS", "RHS")]:
             runs.append(run)
     if not runs:
@@ -47,7 +47,7 @@ def _rows(answer: Any) -> list[str]:
     text = "\n".join(restore_backslashes(text) for text in texts).replace("\\;", " ")
     text = re.sub(r"[^\S\n\r]+", " ", text)
     typed = [_REMARK.sub("", row).strip() for row in _BREAK.sub("\n", text).split("\n")]
-    typed = [row for row in (_NOISE.sub(" ", row).strip(" \\") for row in typed) if row]
+    typed = [row for row in (_NOISE.sub(" ", row).rstrip(" \\").lstrip() for row in typed) if row]
     # A minus may open a new line or continue one. Where lines open with `=`, it continues.
     continuing = tuple("=+@*/)-" if any(row[0] == "=" for row in typed) else "=+@*/)")
     rows: list[str] = []

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from .spelling import respell, unknown_symbol
-from .tree import ALL, ONE, TWO, FormulaError, Node, apply
+from .tree import ALL, ONE, TWO, ZERO, FormulaError, Node, apply
 
 MAX_CHARACTERS = 1000
 MAX_TOKENS = 400
@@ -226,7 +226,7 @@ _SHORTHAND: dict[tuple[str, int], Callable[..., Node]] = {
     ("Cov", 2): _covariance,
     ("total", 1): lambda a: a if a.op == "sum" else apply("total", a),
     ("norm", 2): lambda a, order: apply("norm", a) if order == TWO else apply("list"),
-    ("zeros", 1): lambda size: Node("number", text="0"),
+    ("zeros", 1): lambda size: ZERO,
     ("ones", 1): lambda size: apply("ones", *(size.args[:1] if size.op == "list" else [size])),
 }
 

@@ -24,6 +24,7 @@ class Node(NamedTuple):
             waiting += reversed(node.args)
 
 
+ZERO = Node("number", text="0")
 ONE = Node("number", text="1")
 TWO = Node("number", text="2")
 ALL = Node("all")  # The colon of `X[i, :]`.
