@@ -1,0 +1,101 @@
+"""What a student may see of a grade. A student's page is given nothing that has not passed here."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from graders.checks.verdict import Verdict
+from graders.grading.result import ProblemResult, Result
+from graders.policy import Grade, Lateness, grade_of
+from graders.service.models import Attempt, Member, Offering, Outcome
+from graders.service.standing import Entry, Standings
+
+# With few possible answers, "wrong" and another attempt would be as good as the key.
+_GUESSABLE = ("choice", "text")
+_WITHHELD = Verdict(None, "Answer received. Its score is shown when grades are published.")
+
+
+@dataclass
+class View:
+    """One student's work on one assignment, as that student sees it or as staff do."""
+
+    offering: Offering
+    member: Member
+    by_staff: bool = False
+
+    def __post_init__(self) -> None:
+        is_open = self.by_staff or self.offering.published
+        self._standings = Standings(self.offering, [self.member], discreet=not is_open)
+        self.outline = self._standings.outline
+        self.due = self._standings.due(self.member)
+
+    @cached_property
+    def level(self) -> str:
+        """An assignment stays unpublished, and open, for someone whose extension still runs."""
+        running = self.due and self.due != self.outline.due and self.due > timezone.now()
+        published = self.offering.published and not running
+        return "staff" if self.by_staff else "published" if published else self.offering.feedback
+
+    @property
+    def is_final(self) -> bool:
+        return self.level in ("staff", "published")
+
+    @cached_property
+    def counted(self) -> Entry | None:
+        """Which attempt is the best would reveal the scores that are withheld."""
+        is_known = self.is_final or self.offering.counts == "last"
+        return self._standings.counted(self.member)[0] if is_known else None
+
+    @cached_property
+    def grade(self) -> Grade | None:
+        """The grade that counts, with its marks."""
+        return self._shown(next(self._standings.grades())[2]) if self.is_final else None
+
+    def attempts(self) -> QuerySet[Attempt]:
+        own = Attempt.objects.filter(offering=self.offering, member=self.member)
+        return own.order_by("-at", "-pk")
+
+    def lateness(self, attempt: Attempt) -> Lateness:
+        return self._standings.lateness(self.member, attempt)
+
+    def grade_of(self, attempt: Attempt) -> Grade | None:
+        """None while it waits."""
+        if attempt.status == "waiting":
+            return None
+        if self.is_final and self.counted and self.counted.pk == attempt.pk:
+            return self.grade
+        result = Result.model_validate_json(Outcome.objects.get(pk=attempt.pk).json)
+        late, person = self.lateness(attempt), self.member.person
+        return self._shown(grade_of(self.outline, result, (), late, person))
+
+    def _shown(self, grade: Grade) -> Grade:
+        if self.by_staff:
+            return grade
+        result = grade.result
+        shown = {
+            "problems": {name: _problem(p, self.level) for name, p in result.problems.items()},
+            "reason": result.reason if result.status == "unreadable" else "",
+            "flags": (),
+            "fits": {},
+        }
+        holds = ("Staff have yet to settle this grade.",) if grade.holds else ()
+        return replace(grade, result=result.model_copy(update=shown), holds=holds)
+
+
+def _problem(problem: ProblemResult, level: str) -> ProblemResult:
+    verdict, score = problem.verdict, problem.score
+    is_blank = verdict.message.startswith("No answer")
+    # Whether an answer is one of the options at all does not depend on which is right.
+    is_malformed = verdict.credit == 0 and verdict.mistake is None and verdict.behaviour is None
+    if level == "published" or is_blank or problem.written is not None:
+        pass
+    elif problem.kind in _GUESSABLE:
+        verdict, score = (verdict, score) if is_malformed else (_WITHHELD, None)
+    elif level == "receipt":
+        verdict, score = _WITHHELD, None
+    elif level == "scores" or verdict.message.startswith("Right for your own"):
+        # Follow-through's note would give away that an earlier choice is wrong.
+        verdict = Verdict(verdict.credit)
+    return problem.model_copy(update={"verdict": verdict, "score": score, "rubric": None})

@@ -1,0 +1,94 @@
+"""What staff type."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from django import forms
+
+from graders.course.outline import Outline
+from graders.policy import DAYS_LATE, FINAL
+from graders.service.models import Member, Offering
+
+_MOMENT = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
+
+
+class Reasoned(forms.Form):
+    why = forms.CharField(label="Reason", max_length=2000, help_text="Kept in the log.")
+
+
+class SignIn(forms.Form):
+    email = forms.EmailField(widget=forms.EmailInput({"autofocus": True, "autocomplete": "email"}))
+
+
+class Extend(Reasoned):
+    due = forms.DateTimeField(
+        label="New due time", required=False, widget=_MOMENT, help_text="Blank ends the extension."
+    )
+    field_order = ("due", "why")
+
+
+class Override(forms.Form):
+    problem = forms.ChoiceField()
+    points = forms.FloatField(label="To", required=False, help_text="Blank ends the override.")
+    why = forms.CharField(label="Reason", max_length=2000, help_text="The student will read it.")
+
+    def __init__(self, outline: Outline, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        choices = [(name, f"{name} (of {points:g})") for name, points in outline.counted.items()]
+        choices = [choice for choice in choices if choice[0] not in outline.spec.free]
+        whole = [(FINAL, f"The final score (of {outline.out_of:g})"), (DAYS_LATE, "Days late")]
+        self.fields["problem"] = forms.ChoiceField(label="Set", choices=[*whole, *choices])
+
+
+class Marking(forms.Form):
+    total = forms.FloatField(
+        label="Or give points", required=False, help_text="For part of a line. Replaces the ticks."
+    )
+    comment = forms.CharField(
+        max_length=2000, required=False, help_text="The student will read it."
+    )
+    version = forms.CharField(max_length=20, widget=forms.HiddenInput)
+
+
+class Settings(forms.ModelForm):  # type: ignore[type-arg]
+    why = forms.CharField(label="Reason", max_length=2000, required=False, help_text="For the log.")
+
+    class Meta:
+        model = Offering
+        fields = ("opens", "feedback", "attempts_a_day", "counts")
+        widgets: ClassVar = {"opens": _MOMENT}
+        labels: ClassVar = {"feedback": "Feedback until published", "counts": "What counts"}
+        help_texts: ClassVar = {
+            "opens": "Blank hides the assignment from students.",
+            "feedback": "Choice and short text answers are scored only once published.",
+        }
+
+    def clean_why(self) -> str:
+        if self.instance.pk and "counts" in self.changed_data and not self.cleaned_data["why"]:
+            raise forms.ValidationError("Changing what counts can change grades. Say why.")
+        return str(self.cleaned_data["why"])
+
+
+class Person(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Member
+        fields = ("name", "email", "student_id", "system_id", "is_staff", "is_active")
+
+    def clean_email(self) -> str | None:
+        return (self.cleaned_data["email"] or "").lower() or None
+
+    def clean(self) -> None:
+        super().clean()
+        if not any(self.cleaned_data.get(field) for field in ("name", "email", "student_id")):
+            raise forms.ValidationError("Give a name, an email or a student ID.")
+
+
+class RosterFile(forms.Form):
+    file = forms.FileField(label="Class list or gradebook export", help_text="CSV or xlsx.")
+    drop_others = forms.BooleanField(label="Drop students who are not in it", required=False)
+
+
+class GradebookFile(forms.Form):
+    file = forms.FileField(label="Your LMS's gradebook export")
+    column = forms.CharField(required=False, help_text="Only if its title is not the assignment's.")

@@ -1,0 +1,162 @@
+"""Staff run an assignment: set it up, watch it, regrade it and publish it."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count, Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from graders.course.course import Course
+from graders.course.outline import load_outline
+from graders.errors import GraderError
+from graders.intake.entries import tidy
+from graders.service import forms, queue
+from graders.service.marking import answerers, marked
+from graders.service.models import Attempt, Change, Offering
+from graders.service.pages import Visit, keep_time_of, listing, offering_for, page, when
+from graders.service.people import searched, students
+from graders.service.snapshots import edits_to, outline_of, take_snapshot
+from graders.service.standing import Standings, by_due_time
+from graders.service.uploads import receive_batch
+
+_FAULTS_SHOWN = 50
+
+
+def dashboard(request: Visit) -> HttpResponse:
+    of_class = Attempt.objects.filter(member__in=students().order_by())
+    rows = []
+    for offering in by_due_time():
+        keep_time_of(outline := outline_of(offering))
+        handed_in = of_class.filter(offering=offering).values("member").distinct().count()
+        rows.append((offering, outline, outline.due and when(outline.due), handed_in))
+    try:
+        names = Course.load(settings.COURSE).assignment_files.keys()
+    except GraderError as error:
+        messages.error(request, str(error))
+        names = {}.keys()
+    unused = sorted(names - {row[0].name for row in rows})
+    context = {"rows": rows, "unused": unused, "size": students().count()}
+    return render(request, "dashboard.html", context)
+
+
+def set_up(request: Visit, name: str) -> HttpResponse:
+    """The first save releases the assignment, and copies the course for it to run from."""
+    offering = Offering.objects.filter(name=name).first() or Offering(name=name)
+    if not offering.pk and name not in Course.load(settings.COURSE).assignment_files:
+        raise Http404
+    outline = (
+        outline_of(offering) if offering.pk else load_outline(Course.load(settings.COURSE), name)
+    )
+    keep_time_of(outline)
+    initial = {} if offering.pk else {"opens": timezone.now()}
+    form = forms.Settings(request.POST or None, instance=offering, initial=initial)
+    if not form.is_valid():
+        context = {"form": form, "outline": outline, "zone": timezone.get_current_timezone_name()}
+        return render(request, "set_up.html", {**context, "offering": offering})
+    fields = form.Meta.fields
+    if not offering.pk:
+        offering.snapshot_id = take_snapshot(name)
+    with transaction.atomic():
+        offering.save(update_fields=fields if offering.pk else None)
+        what = "Settings: " + ", ".join(f"{field} {getattr(offering, field)}" for field in fields)
+        why = form.cleaned_data["why"]
+        Change.objects.create(who=request.user, offering=offering, what=what, why=why)
+    return redirect("class", name)
+
+
+def overview(request: Visit, name: str) -> HttpResponse:
+    offering = offering_for(request, name)
+    outline, attempts = outline_of(offering), Attempt.objects.filter(offering=offering)
+    listed = listing(request, searched(students(), request.GET.get("q", "")))
+    try:
+        edits = str(edits_to(offering))
+    except GraderError as error:
+        edits = str(error)
+    graded = set(answerers(offering))
+    written = [n for n, problem in outline.spec.problems.items() if problem.get("rubric")]
+    return page(
+        request,
+        "class.html",
+        offering,
+        listed=listed,
+        rows=list(Standings(offering, list(listed)).grades()),
+        counts=attempts.aggregate(
+            attempts=Count("pk"), waiting=Count("queued"), errors=Count("pk", filter=~Q(trouble=""))
+        ),
+        graded=len(graded),
+        size=students().count(),
+        written={
+            n: len(graded & marked(offering, n)) for n in written if n not in outline.spec.waived
+        },
+        edits=edits,
+    )
+
+
+def actions(request: Visit, name: str) -> HttpResponse:
+    offering = offering_for(request, name)
+    regrade, publish = (forms.Reasoned(auto_id=f"{key}_%s") for key in ("regrade", "publish"))
+    return page(request, "actions.html", offering, regrade=regrade, publish=publish)
+
+
+def _reason(request: Visit) -> str:
+    if not (form := forms.Reasoned(request.POST)).is_valid():
+        raise GraderError("Give a reason, for the log.")
+    return str(form.cleaned_data["why"])
+
+
+@require_POST
+def regrade(request: Visit, name: str) -> HttpResponse:
+    what = queue.regrade(offering_for(request, name), request.user, _reason(request))
+    messages.success(request, f"{what}.")
+    return redirect("class", name)
+
+
+@require_POST
+@transaction.atomic
+def publish(request: Visit, name: str) -> HttpResponse:
+    offering, why = offering_for(request, name), _reason(request)
+    offering.published = "withdraw" not in request.POST
+    offering.save(update_fields=["published"])
+    what = "Published the grades" if offering.published else "Withdrew the grades"
+    Change.objects.create(who=request.user, offering=offering, what=what, why=why)
+    messages.success(request, f"{what}.")
+    return redirect("class", name)
+
+
+@require_POST
+def batch(request: Visit, name: str) -> HttpResponse:
+    offering, paths = offering_for(request, name), []
+    with tempfile.TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
+        for number, file in enumerate(request.FILES.getlist("files")):
+            # Django has cut the name to its last part. The file system wants it short too.
+            short = tidy(file.name or "").encode()[-250:].decode(errors="ignore")
+            paths.append(Path(scratch, str(number), short))
+            paths[-1].parent.mkdir()
+            with paths[-1].open("wb") as stream:
+                shutil.copyfileobj(file, stream)
+        try:
+            added, faults = receive_batch(offering, paths, request.user)
+        except GraderError as error:
+            raise GraderError(str(error).replace(f"{scratch}/", "")) from error
+    left_out = (
+        f" Left out: {len(faults)}. Name each for its student's email or ID, and send it again."
+    )
+    messages.success(request, f"New submissions queued: {added}.{left_out if faults else ''}")
+    for fault in faults[:_FAULTS_SHOWN]:
+        messages.error(request, fault)
+    return redirect("class", name)
+
+
+def log(request: Visit) -> HttpResponse:
+    if offerings := by_due_time():
+        keep_time_of(outline_of(offerings[0]))
+    changes = Change.objects.prefetch_related("who", "member", "offering")
+    listed = listing(request, changes)
+    return render(request, "log.html", {"listed": listed})

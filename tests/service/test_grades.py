@@ -1,0 +1,141 @@
+import base64
+import io
+import re
+import shutil
+import zipfile
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.service.course import ROSTER, work
+
+DUE = datetime(2021, 3, 1, 23, 59, tzinfo=ZoneInfo("America/New_York"))
+HOUR = timedelta(hours=1)
+
+
+@pytest.fixture
+def past(site):
+    site.edit("assignments/hw.yaml", "2999-01-15", "2021-03-01")
+    assert "Applied the new dates" in site.act("regrade").text
+    return site
+
+
+def mark(site, client, **fields):
+    path = f"mark/why/{client.member.pk}"
+    page = site.staff.get(f"/staff/assignments/hw/{path}/").text
+    return site.act(path, version=re.search(r'name="version" value="(\w+)"', page)[1], **fields)
+
+
+def settled(site):
+    return [row["hw"] for row in site.table("gradebook.csv")]
+
+
+@pytest.mark.parametrize(("counts", "final"), [("last", "4.5"), ("best", "7")])
+def test_which_attempt_counts(past, counts, final):
+    past.set_up(counts=counts)
+    for factor, hours in ((3, -9), (2, -8), (1, -7), (1, 25), (2, 100)):
+        past.hand_in(past.one, work(factor), at=DUE + hours * HOUR)
+    assert past.table()[0]["final"] == final
+
+
+def test_slip_days_go_to_the_assignment_that_was_due_first(past):
+    for folder, suffix in (("assignments", "yaml"), ("solutions", "py")):
+        shutil.copy(past.root / folder / f"hw.{suffix}", past.root / folder / f"early.{suffix}")
+    past.edit("assignments/early.yaml", "2021-03-01", "2021-02-01")
+    past.set_up("early")
+    past.hand_in(past.one, work(), at=DUE + HOUR)
+    assert past.table()[0]["final"] == "7"
+    past.hand_in(past.one, work(), "early", at=DUE - 27.5 * 24 * HOUR)
+    assert past.table()[0]["final"] == "6.3"
+    assert "Slip days left: 0" in past.one.get("/").text
+    assert "Slip days left: 1" in past.two.get("/").text
+
+
+def test_extensions_and_overrides_count_and_are_logged(past):
+    past.hand_in(past.one, work(factor=1), at=DUE + 49 * HOUR)
+    student, finals = f"students/{past.one.member.pk}", [past.table()[0]["final"]]
+    for fields in (
+        {"extend": "", "due": "2021-03-02T23:59", "why": "Ill"},
+        {"override": "", "problem": "days_late", "points": 0, "why": "Outage"},
+        {"override": "", "problem": "gradient", "points": 4, "why": "Appeal"},
+        {"override": "", "problem": "gradient", "points": 5, "why": "Too many"},
+        {"override": "", "problem": "gradient", "points": 1, "why": ""},
+        {"override": "", "problem": "gradient", "points": "", "why": "Undone"},
+    ):
+        past.act(student, **fields)
+        finals.append(past.table()[0]["final"])
+    assert finals == ["4", "4.5", "5", "7", "7", "7", "5"]
+    log = past.staff.get("/staff/log/").text
+    assert (
+        all(why in log for why in ("Ill", "Outage", "Appeal", "Undone")) and "Too many" not in log
+    )
+
+
+def test_a_changed_answer_is_held_until_it_is_marked_again(site):
+    for client in (site.one, site.two):
+        site.hand_in(client, work())
+    assert settled(site) == ["", "", ""]
+    assert "Test Student 2" in mark(site, site.one, line=["0", "1"]).text
+    assert "Every answer to why is marked" in mark(site, site.two, total="0.5").text
+    assert settled(site) == ["10", "7.5", ""]
+    site.hand_in(site.one, work(why="It is not."), graded=False)
+    assert settled(site)[0] == ""
+    site.drain()
+    assert settled(site)[0] == ""
+    assert "has changed" in site.staff.get("/staff/assignments/hw/mark/why/", follow=True).text
+    mark(site, site.one)
+    assert settled(site)[0] == "7"
+
+
+def test_an_edit_counts_from_the_regrade_and_a_broken_one_never(site):
+    site.hand_in(site.one, work(factor=3))
+    site.edit("solutions/hw.py", "return 2 *", "return 3 * *")
+    assert "SyntaxError" in site.act("regrade").text
+    assert site.hand_in(site.two, work()).score == 7
+    site.edit("solutions/hw.py", "3 * *", "3 *")
+    assert "files have changed" in site.staff.get("/staff/assignments/hw/").text
+    assert "files have changed" not in site.act("regrade", why="The key was wrong").text
+    site.drain()
+    assert [row["total"] for row in site.table()] == ["7", "3", ""]
+    log = site.staff.get("/staff/log/").text
+    assert re.search(r"from 3 to 7<small>The key was wrong.*Test Student 1.*Instructor", log)
+
+
+def test_a_batch_is_matched_to_the_roster_once(site):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, factor in (("s1@example.edu", 2), ("1002", 1), ("stranger", 2)):
+            archive.writestr(f"{name}.ipynb", work(factor))
+    pages = [site.act("batch", files=site.file("all.zip", packed.getvalue())).text for _ in "12"]
+    assert "queued: 2" in pages[0] and "queued: 0" in pages[1]
+    assert "stranger is not on the roster" in pages[0]
+    site.drain()
+    assert [row["total"] for row in site.table()] == ["7", "5", ""]
+    assert "one factor" in site.staff.get("/staff/assignments/hw/report/").text
+
+
+def test_the_lms_export_comes_back_with_settled_scores(site):
+    for client in (site.one, site.two):
+        site.hand_in(client, work())
+    mark(site, site.one, line=["1"])
+    page = site.act("export", file=site.file("book.csv", ROSTER)).text
+    book = base64.b64decode(re.search(r'base64,([^"]+)', page)[1]).decode().splitlines()
+    assert [line.rpartition(",")[2] for line in book] == ["Test", "8", "", ""]
+    assert "Test Student 2 was left out" in page
+
+
+@pytest.mark.parametrize(
+    ("roster", "said"),
+    [
+        (ROSTER.upper(), "0 added, 3 already here"),
+        (ROSTER + "Test Student 4,s4@example.edu,1004\n", "1 added, 3 already here"),
+        (ROSTER + "Test Student 4,s4@example.edu,4\nTest Student 5,S4@example.edu,5\n", "are both"),
+        ("Email,Student ID\ns1@example.edu,1002\n", "Nothing was imported"),
+        ("%PDF-1.4", "neither CSV nor xlsx"),
+    ],
+)
+def test_importing_a_roster_again(site, roster, said):
+    page = site.staff.post("/staff/people/", {"file": site.file("r.csv", roster)}, follow=True)
+    assert said in page.text
+    assert len(site.table()) == 3 + said.startswith("1 added")
