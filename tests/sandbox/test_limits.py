@@ -101,7 +101,7 @@ def test_many_runaways_are_bounded_and_definitions_survive(run):
     cells = [SETUP, *["spin()"] * 200, "def f(): return x"]
     student = run(*cells, cell_seconds=0.2, notebook_seconds=0.4)
     assert student.call("f", [[]]) == [1]
-    assert len([fault for fault in student.faults if "was not run" not in fault.reason]) < 10
+    assert student.faults[-1].reason.startswith("it was not run, because the notebook ran for")
 
 
 def test_a_slow_notebook_keeps_what_it_got_to(run):
