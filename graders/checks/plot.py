@@ -45,9 +45,17 @@ class PlotCheck(Check[Spec]):
     def judge(self, answer: Plain, known: Known) -> Verdict:
         wanted = self._drawn_by(self.definition.reference, known)
         try:
-            panels = read_plot(answer).panels
+            drawing = read_plot(answer)
         except FormError as error:
             return Verdict(0, f"`{self.name}` is {error}.")
+        verdict = self._judge_panels(drawing.panels, wanted, known)
+        if verdict.right or drawing.picture is None:
+            return verdict
+        lacking = "" if drawing.picture else " No picture could be made, so see the submission."
+        message = f"Not yet marked. Staff mark this plot by eye.{lacking}"
+        return Verdict(None, message, picture=drawing.picture)
+
+    def _judge_panels(self, panels: list[Panel], wanted: list[Panel], known: Known) -> Verdict:
         if not panels:
             return Verdict(0, f"`{self.name}` is an empty plot.")
         complaint = self._complaint(panels, wanted, known)

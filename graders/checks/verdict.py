@@ -24,6 +24,7 @@ class Verdict:
     typeset: tuple[str, ...] = ()  # The answer as it was read, a line of LaTeX each.
     distance: float | None = None  # The worst error in tolerances: at most 1 is right.
     behaviour: str | None = None  # The same for wrong answers that behave the same.
+    picture: str | None = None  # A plot for staff to mark, as a PNG in base64.
 
     @property
     def right(self) -> bool:

@@ -33,6 +33,8 @@ class Drawing:
     """The panels of a figure that show something."""
 
     panels: list[Panel]
+    # A PNG in base64, for a plot that shows more than its panels hold. Empty if none could be made.
+    picture: str | None = None
 
 
 def axes_of(value: Any) -> list[Any] | None:

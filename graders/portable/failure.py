@@ -11,8 +11,9 @@ class Failure:
     cell: int | None = None  # Counted from 1 over all the notebook's cells.
     line: int | None = None  # Counted from 1 within the cell.
     source: str = ""  # The text of that line.
+    chunk: str = ""  # In Quarto or R Markdown, the cell's number among the chunks, and its label.
 
     @property
     def place(self) -> str:
-        parts = (("cell", self.cell), ("line", self.line))
+        parts = (("chunk", self.chunk) if self.chunk else ("cell", self.cell), ("line", self.line))
         return ", ".join(f"{word} {number}" for word, number in parts if number)

@@ -7,6 +7,7 @@ row, so numbers cross exactly. Decoding trusts nothing.
 import base64
 import json
 import math
+import re
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -18,6 +19,7 @@ from .drawing import Drawing, Panel
 from .plain import MAX_DEPTH, Opaque, Plain
 
 _DTYPES = {"float64": "<f8", "int64": "<i8", "bool": "u1"}
+_PNG = re.compile(r"iVBORw0KGg[A-Za-z0-9+/]{0,400000}={0,2}")
 
 
 class WireError(ValueError):
@@ -58,7 +60,8 @@ def _encode(value: Plain) -> Any:
             "labels_name": value.index.name,
         }
     if isinstance(value, Drawing):
-        return {"type": "drawing", "panels": [_encode(asdict(panel)) for panel in value.panels]}
+        panels = [_encode(asdict(panel)) for panel in value.panels]
+        return {"type": "drawing", "panels": panels, "picture": value.picture}
     if isinstance(value, Opaque):
         return {"type": "opaque", "description": value.description}
     return value
@@ -141,6 +144,11 @@ def _panel(fields: dict[str, Any]) -> Panel:
     )
 
 
+def _picture(text: Any) -> str | None:
+    """It is never decoded, and goes into pages as it is: so it may hold nothing but base64."""
+    return text if text is None or _PNG.fullmatch(text) else ""
+
+
 _DECODERS: dict[str, Callable[[Any, int], Plain]] = {
     "float": lambda node, depth: float(node["text"]),
     "dict": lambda node, depth: {
@@ -152,7 +160,8 @@ _DECODERS: dict[str, Callable[[Any, int], Plain]] = {
     ),
     "table": _table,
     "drawing": lambda node, depth: Drawing(
-        [_panel(_typed(_decode(panel, depth), dict)) for panel in node["panels"]]
+        [_panel(_typed(_decode(panel, depth), dict)) for panel in node["panels"]],
+        _picture(node.get("picture")),
     ),
     "opaque": lambda node, depth: Opaque(_text(node["description"])[:100]),
 }

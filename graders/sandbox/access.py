@@ -19,6 +19,7 @@ _SYSTEM = (
     *("/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types"),
     *("/etc/os-release", "/etc/passwd", "/dev/random", "/dev/urandom", "/dev/zero"),
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
+    *("/etc/R/ldpaths", "/etc/R/Renviron", "/var/cache/fontconfig"),
 )
 _NEEDED_TO_LEND_UIDS = 0b1_1110_0011  # SETPCAP, SETUID, SETGID, KILL, DAC_OVERRIDE and CHOWN.
 _USE_CONTAINER = "Grade in a container instead: add --container."

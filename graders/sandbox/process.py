@@ -37,13 +37,14 @@ class StudentProcess:
         self, control: socket.socket, program: Program, lost: Callable[[], GraderError]
     ) -> None:
         self._limits, self._lost = program.limits, lost
+        self._language = program.language.capitalize()
         self._pid: int | None = None
         self._channel: socket.socket | None = None
         self._lifeline, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         try:
             with far_end:
-                limits = program.limits.model_dump_json().encode()
-                socket.send_fds(control, [limits], [far_end.fileno()])
+                request = f"{program.language} {program.limits.model_dump_json()}".encode()
+                socket.send_fds(control, [request], [far_end.fileno()])
             self._connect(program)
         except BaseException as error:
             self.close()
@@ -77,6 +78,8 @@ class StudentProcess:
         self._pid, self._scratch = started["pid"], Path(started["scratch"])
         program.write_files(self._scratch, started["uid"])
         self._meter = Meter(started["pid"], self._scratch, program.limits)
+        if program.language == "r":  # Starting R is no statement's doing.
+            self._meter.look(waited=0)
 
     @property
     def seconds(self) -> float:
@@ -169,11 +172,11 @@ class StudentProcess:
         reasons = {
             OUT_OF_MEMORY: too_much_memory(self._limits),
             -signal.SIGXFSZ: too_much_disk(self._limits),
-            -signal.SIGKILL: "Python was killed, most likely for using too much memory",
-            -signal.SIGSEGV: "it crashed Python (segmentation fault)",
+            -signal.SIGKILL: f"{self._language} was killed, most likely for using too much memory",
+            -signal.SIGSEGV: f"it crashed {self._language} (segmentation fault)",
         }
         kind = KilledError if status == -signal.SIGKILL else StoppedError
-        return kind(reasons.get(status, "it ended Python, or closed the grader's files"))
+        return kind(reasons.get(status, f"it ended {self._language}, or closed the grader's files"))
 
     def require_sound_machine(self) -> None:
         """Before a student is blamed for anything, rule out the causes that are ours."""

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import Literal
 
 from ..errors import GraderError
 from .limits import Limits
@@ -20,6 +21,9 @@ class Program:
     files: Mapping[str, bytes] = field(default_factory=dict)  # The student's, by relative path.
     limits: Limits = field(default_factory=Limits)
     seed: int = 0
+    language: Literal["python", "r"] = "python"
+    plots: tuple[str, ...] = ()  # The names that ask for a plot.
+    chunks: Mapping[int, str] = field(default_factory=dict)  # What a document calls its cells.
 
     def all_files(self) -> dict[str, bytes]:
         """The assignment's files, then the student's that neither replace one nor stray."""

@@ -96,6 +96,7 @@ class Student:
             {
                 "cells": list(self._cells.items()),
                 "names": program.names,
+                "plots": program.plots,
                 "files": list(program.all_files()),
                 "seed": program.seed % 2**32,
                 "output": limits.output_kb * 1024,
@@ -152,10 +153,10 @@ class Student:
         cell, line = report.get("cell"), report.get("line")
         if type(cell) is not int or cell not in self._cells:
             return Failure(reason)
-        lines = self._cells[cell].split("\n")
+        lines, chunk = self._cells[cell].split("\n"), self._program.chunks.get(cell, "")
         if type(line) is not int or not 1 <= line <= len(lines):
-            return Failure(reason, cell)
-        return Failure(reason, cell, line, shorten(lines[line - 1].strip(), _MAX_SOURCE))
+            return Failure(reason, cell, chunk=chunk)
+        return Failure(reason, cell, line, shorten(lines[line - 1].strip(), _MAX_SOURCE), chunk)
 
 
 def _field(message: object, name: str, kind: type) -> Any:

@@ -1,7 +1,8 @@
 """The warm parent: it forks a confined process for each run, and clears up after it.
 
 Its children can read its heap, so it never sees a notebook. The judge asks for a run by sending
-the limits and one end of a lifeline. The run ends when the lifeline closes, whatever the cause.
+the language, the limits and one end of a lifeline. The run ends when the lifeline closes, whatever
+the cause.
 """
 
 import gc
@@ -14,6 +15,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +26,9 @@ from .confine import Walls, confine, reserve_uid
 from .landlock import call_libc
 from .limits import Limits
 from .protocol import PACKET_BYTES, READY
-from .python.runner import Runner
+from .python.runner import PythonRunner
+from .r.runner import RRunner
+from .runner import Runner
 
 _SET_CHILD_SUBREAPER = 36
 _CHANNEL = 200  # Above the descriptors that a student might close by mistake.
@@ -48,8 +52,9 @@ def main() -> NoReturn:
         gc.disable()
         secrets = [root, *map(Path, settings["secrets"])]
         readable = access.readable_paths(settings["packages"], secrets)
-        runner = Runner(settings["preload"], Path(settings["cache"]))
-        parent = _Parent(root, Walls(readable, syscalls.common_filter()), runner)
+        python = PythonRunner(settings["preload"], Path(settings["cache"]))
+        runners = {"python": python, "r": RRunner()}
+        parent = _Parent(root, Walls(readable, syscalls.common_filter()), runners)
         gc.freeze()  # A collection in a fork would touch, and so copy, every page of the heap.
         gc.enable()
         clear_up.callback(parent.end_all)
@@ -58,8 +63,8 @@ def main() -> NoReturn:
 
 
 class _Parent:
-    def __init__(self, root: Path, walls: Walls, runner: Runner) -> None:
-        self.root, self.walls, self.runner = root, walls, runner
+    def __init__(self, root: Path, walls: Walls, runners: Mapping[str, Runner]) -> None:
+        self.root, self.walls, self.runners = root, walls, runners
         self.spare_uids = access.spare_uids()
         self.runs: dict[socket.socket, _Run] = {}
         self.selector = selectors.PollSelector()
@@ -72,19 +77,20 @@ class _Parent:
                 if key.data is not control:
                     self.end(key.data)
                     continue
-                limits, lifelines, _, _ = socket.recv_fds(control, PACKET_BYTES, 1)
-                if not limits:
+                request, lifelines, _, _ = socket.recv_fds(control, PACKET_BYTES, 1)
+                if not request:
                     return
                 lifeline = socket.socket(fileno=lifelines[0])
+                language, _, limits = request.decode().partition(" ")
                 try:
-                    self.start(lifeline, Limits.model_validate_json(limits))
+                    self.start(lifeline, self.runners[language], Limits.model_validate_json(limits))
                 except OSError as error:
                     with suppress(OSError):
                         lifeline.send(json.dumps({"error": str(error)}).encode())
                     if lifeline not in self.runs:
                         lifeline.close()
 
-    def start(self, lifeline: socket.socket, limits: Limits) -> None:
+    def start(self, lifeline: socket.socket, runner: Runner, limits: Limits) -> None:
         uid, lock = reserve_uid(self.spare_uids) if self.spare_uids else (None, None)
         scratch = Path(tempfile.mkdtemp(dir=self.root))
         if uid is not None:
@@ -92,14 +98,14 @@ class _Parent:
         judge_end, student_end = socket.socketpair()
         with judge_end, student_end:
             if (pid := os.fork()) == 0:
-                self.become_student(student_end, scratch, uid, limits)
+                self.become_student(student_end, runner, scratch, uid, limits)
             self.runs[lifeline] = _Run(pid, scratch, lock)
             self.selector.register(lifeline, selectors.EVENT_READ, lifeline)
             started = json.dumps({"pid": pid, "scratch": str(scratch), "uid": uid}).encode()
             socket.send_fds(lifeline, [started], [judge_end.fileno()])
 
     def become_student(
-        self, channel: socket.socket, scratch: Path, uid: int | None, limits: Limits
+        self, channel: socket.socket, runner: Runner, scratch: Path, uid: int | None, limits: Limits
     ) -> NoReturn:
         try:
             os.dup2(channel.fileno(), _CHANNEL, inheritable=False)
@@ -110,12 +116,12 @@ class _Parent:
                 os.closerange(3, _CHANNEL)
                 os.closerange(_CHANNEL + 1, highest + 1)
                 confine(self.walls, scratch, uid, limits)
-                self.runner.move_in(scratch)
+                runner.move_in(scratch)
             except Exception as error:
                 os.write(_CHANNEL, f"{error!r}\n".encode())
                 raise
             os.write(_CHANNEL, READY)
-            self.runner.serve(_CHANNEL)
+            runner.serve(_CHANNEL)
         finally:
             os._exit(1)
 

@@ -1,18 +1,39 @@
 """Run a notebook's statements so that a fault costs as little as it can, and read its answers."""
 
 import builtins
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 from ...portable.failure import Failure
 from ...portable.plain import Plain
 from .scope import Scope, is_stub, is_unset
-from .statements import Statement
 
 _MAX_WAITING = 200
+
+
+class Placed(Protocol):
+    """What must be known of a statement, in any language."""
+
+    @property
+    def cell(self) -> int: ...
+    @property
+    def line(self) -> int: ...
+    @property
+    def column(self) -> int: ...
+    @property
+    def binds(self) -> frozenset[str]: ...
+    @property
+    def reads(self) -> Set[str]: ...
+    @property
+    def defines(self) -> bool: ...
+    @property
+    def loops(self) -> bool: ...
+
+
+Statement = TypeVar("Statement", bound=Placed)
 
 
 @dataclass
@@ -30,7 +51,7 @@ class _Reading:
     plain: Plain | Failure
 
 
-class Notebook:
+class Notebook(Generic[Statement]):
     """Statements are known by their position, counted over the whole notebook."""
 
     def __init__(
@@ -144,7 +165,7 @@ class Notebook:
         changed: set[str] = set()
         for position in [other for other in self._waiting if other >= first]:
             statement = self._statements[position]
-            needs = statement.reads | {self._faults[position].missing}
+            needs = {*statement.reads, self._faults[position].missing}
             if position != first and not changed & needs:
                 continue
             overwritten = (n for n in statement.binds if self._scope.writers.get(n, -1) > position)
@@ -157,7 +178,7 @@ class Notebook:
                 self._faults[position] = fault
                 continue
             del self._waiting[position], self._faults[position]
-            changed |= statement.reads | statement.binds  # What it reads, it may change in place.
+            changed |= {*statement.reads, *statement.binds}  # It may change what it reads.
             for name, value in made.items():
                 self._publish(name, value, position)
 

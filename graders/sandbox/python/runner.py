@@ -1,4 +1,4 @@
-"""The student's end of the channel: run the notebook, then answer requests."""
+"""Run a Python notebook, then answer requests."""
 
 import ast
 import codeop
@@ -8,16 +8,16 @@ import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ...portable import wire
 from ...portable.failure import Failure
-from ...portable.plain import BLANK, Opaque, Plain, to_plain
-from ..protocol import MAX_FAULTS, MAX_OUTPUT, OUT_OF_MEMORY, fits
+from ...portable.plain import BLANK, Plain, to_plain
+from ..protocol import OUT_OF_MEMORY
+from ..runner import Runner
 from . import surroundings
 from .blame import Blame, cell_file, place_of
 from .notebook import Fault, Notebook
@@ -28,9 +28,7 @@ from .statements import Statement, split
 _REHEARSAL = "%matplotlib inline\nimport pandas\ndisplay(pandas.DataFrame({'a': [0.5]}))"
 
 
-class Runner:
-    """Made once in the warm parent. Each fork then moves in and serves one notebook."""
-
+class PythonRunner(Runner):
     def __init__(self, preload: Sequence[str], cache: Path) -> None:
         warnings.simplefilter("ignore")
         self._fonts = font_cache(cache)
@@ -51,7 +49,7 @@ class Runner:
             plt.close("all")
 
     def move_in(self, scratch: Path) -> None:
-        self._scratch, self._blame, self._pid = scratch, Blame(scratch), os.getpid()
+        self._scratch, self._blame = scratch, Blame(scratch)
         settings = scratch / ".matplotlib"
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), MPLCONFIGDIR=str(settings))
         tempfile.tempdir = None
@@ -65,37 +63,7 @@ class Runner:
         # A thread left spinning would otherwise hold up each NumPy operation for 5 ms.
         sys.setswitchinterval(1e-4)
 
-    def serve(self, channel: int) -> None:
-        self._incoming = os.fdopen(channel, "rb", closefd=False)
-        self._outgoing = os.fdopen(channel, "wb", closefd=False)
-        try:
-            self._run_notebook(self._receive())
-            while request := self._receive():
-                if "call" in request:
-                    self._serve_calls(request["call"], request["arguments"], request["forbid"])
-                for name in request.get("values", ()):
-                    self._answer(self._notebook.value(name))
-        except MemoryError:
-            os._exit(OUT_OF_MEMORY)
-
-    def _receive(self) -> Any:
-        return wire.loads(self._incoming.readline())
-
-    def _send(self, message: dict[str, Any], instead: dict[str, Any] | None = None) -> None:
-        if os.getpid() != self._pid:  # A fork of the student's has run past its statement.
-            os._exit(0)
-        line = wire.dumps(message)
-        self._outgoing.write(line if instead is None or fits(line) else wire.dumps(instead))
-        self._outgoing.write(b"\n")
-        self._outgoing.flush()
-
-    def _answer(self, answer: Plain | Failure) -> None:
-        if isinstance(answer, Failure):
-            self._send({"failure": asdict(answer)})
-        else:
-            self._send({"value": answer}, {"value": Opaque("far more data than any answer needs")})
-
-    def _run_notebook(self, program: dict[str, Any]) -> None:
+    def _run_notebook(self, program: dict[str, Any]) -> tuple[Sequence[Failure], Mapping[int, str]]:
         self._seed, self._names = program["seed"], frozenset(program["names"])
         self._compile = codeop.Compile()  # Remembers `from __future__` imports.
         self._pinned: dict[str, object] = {}  # The figure behind each `answer = plt`.
@@ -106,13 +74,15 @@ class Runner:
         surroundings.reseed(self._seed)
         statements = [part for cell in program["cells"] for part in self._split(*cell)]
         variables = self._shell.user_ns
-        self._notebook = Notebook(statements, self._names, variables, self._execute, self._reduce)
+        self._notebook: Notebook[Statement] = Notebook(
+            statements, self._names, variables, self._execute, self._reduce
+        )
         self._notebook.run(end_cell=self._fresh_cell)
-        cells = self._transcript.cells
-        share = MAX_OUTPUT // max(1, len(cells))
-        outputs = {str(cell): self._blame.steady(text[:share]) for cell, text in cells.items()}
-        faults = list(map(asdict, self._notebook.faults[:MAX_FAULTS]))
-        self._send({"faults": faults, "outputs": outputs})
+        outputs = {cell: self._blame.steady(text) for cell, text in self._transcript.cells.items()}
+        return self._notebook.faults, outputs
+
+    def _value(self, name: str) -> Plain | Failure:
+        return self._notebook.value(name)
 
     def _fresh_cell(self) -> None:
         sys.stdout, sys.stderr = self._transcript, Transcript(0)
@@ -129,11 +99,9 @@ class Runner:
     def _execute(self, statement: Statement) -> Fault | None:
         if isinstance(statement.code, Failure):
             return Fault(statement.code)
+        if skipped := self._announce(statement):
+            return skipped
         cell, line = statement.cell, statement.line
-        place = {"cell": cell, "line": line, "column": statement.column}
-        self._send({"step": {**place, "defines": statement.defines}})
-        if skip := self._receive()["skip"]:
-            return Fault(Failure(skip, cell, line))
         self._transcript.cell = cell
         self._keep_in_scratch()
         try:
