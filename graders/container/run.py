@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -40,7 +41,7 @@ def run_in_container(course: Course, arguments: list[str], mounts: Mounts, jobs:
         mounts.sources[HOST / "job"] = Path(folder).resolve()
         options = [*_walls(limits, jobs), *mounts.options(), "--entrypoint=python"]
         options += ["--tty"] if sys.stdout.isatty() and sys.stderr.isatty() else []
-        status = _relay([engine, "run", "--rm", *options, image, "-Im", "graders.container.entry"])
+        status = _relay(engine, [*options, image, "-Im", "graders.container.entry"])
     if status == _ENGINE_FAILED:
         raise GraderError(f"{engine} could not start the container. Its reason is above.")
     if status == _KILLED:
@@ -74,11 +75,17 @@ def _walls(limits: Sequence[Limits], jobs: int) -> list[str]:
     ]
 
 
-def _relay(command: list[str]) -> int:
-    """Show the output, with paths as the caller knows them."""
+def _relay(engine: str, options: list[str]) -> int:
+    """Run the container, and show its output with paths as the caller knows them."""
+    name = f"homework-grader-{secrets.token_hex(6)}"
+    command = [engine, "run", "--rm", f"--name={name}", *options]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
         assert process.stdout
-        while chunk := os.read(process.stdout.fileno(), 2**16):
-            sys.stdout.buffer.write(chunk.replace(f" {HOST}/".encode(), b" /"))
-            sys.stdout.buffer.flush()
+        try:
+            while chunk := os.read(process.stdout.fileno(), 2**16):
+                sys.stdout.buffer.write(chunk.replace(f" {HOST}/".encode(), b" /"))
+                sys.stdout.buffer.flush()
+        except BaseException:  # A container outlives an interrupted client.
+            subprocess.run([engine, "stop", name], capture_output=True)
+            raise
     return process.returncode

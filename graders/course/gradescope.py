@@ -12,7 +12,7 @@ class GradescopeSettings(BaseModel):
 
     visibility: Visibility = "visible"
     problems: dict[str, Visibility] = {}
-    attempts_per_day: int | None = Field(default=None, ge=1, strict=True)
+    attempts_per_day: int | None = Field(default=None, ge=1)
     # These two repeat what is set on Gradescope, which does not tell the autograder.
     timeout_minutes: float = Field(default=10, gt=0, le=40)
     memory_mb: int = Field(default=768, ge=512)

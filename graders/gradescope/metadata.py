@@ -64,9 +64,11 @@ class Metadata(_Record):
 
     @classmethod
     def read(cls, path: Path) -> "Metadata":
-        """Stock otter leaves the file empty."""
+        """Stock otter leaves the file empty, and an image that is tried by hand has none."""
         try:
             return cls.model_validate_json(path.read_bytes().strip() or "{}")
+        except FileNotFoundError:
+            return cls()
         except ValidationError as error:
             raise GraderError(f"{path} is not as Gradescope documents it: {error}") from None
 

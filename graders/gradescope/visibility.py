@@ -1,5 +1,7 @@
 """When each problem's score is shown, so that resubmitting cannot stand in for solving."""
 
+import numpy as np
+
 from graders.course.gradescope import Visibility
 from graders.course.release import Release
 
@@ -17,10 +19,13 @@ def visibilities(release: Release) -> dict[str, Visibility]:
 
 
 def _has_few_answers(release: Release, name: str) -> bool:
-    """A choice, a word, or a count."""
+    """A choice, a word, or up to three small whole numbers."""
     check = release.assignment.checks[name]
     if check.spec.answer != "value":
         return check.spec.answer in ("choice", "text")
     answer = check.model_answer(release.bindings().known(name))
-    parts = answer if isinstance(answer, list) else [answer]
-    return all(isinstance(part, int | float) and part % 1 == 0 for part in parts)
+    parts = np.ravel(answer).tolist() if isinstance(answer, np.ndarray) else answer
+    parts = parts if isinstance(parts, list) else [parts]
+    return len(parts) <= 3 and all(
+        isinstance(part, int | float) and part % 1 == 0 and abs(part) < 1000 for part in parts
+    )

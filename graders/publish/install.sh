@@ -14,4 +14,5 @@ apt-get clean
 rm -rf /var/lib/apt/lists/*
 
 [ -d /opt/grader ] || python3 -m venv /opt/grader
-/opt/grader/bin/pip install --quiet --no-cache-dir -c requirements.lock -r requirements.txt
+/opt/grader/bin/pip install --quiet --no-cache-dir --timeout 120 \
+  --constraint requirements.lock --requirement requirements.txt

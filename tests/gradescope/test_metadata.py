@@ -27,9 +27,10 @@ def test_a_group_is_named_whatever_its_order():
     assert origin.submitted_at == DUE
 
 
-@pytest.mark.parametrize("text", ["", "\n", "{}", '{"users": [], "assignment": null}'])
+@pytest.mark.parametrize("text", [None, "", "\n", "{}", '{"users": [], "assignment": null}'])
 def test_empty_metadata_is_an_anonymous_punctual_attempt(text, tmp_path, assignment):
-    (tmp_path / "metadata.json").write_text(text)
+    if text is not None:
+        (tmp_path / "metadata.json").write_text(text)
     metadata = Metadata.read(tmp_path / "metadata.json")
     assert (metadata.origin("hw").student, metadata.counted) == ("hw", [])
     assert metadata.lateness(assignment(settings="late: {max_days: 0}\n")).percent == 0
