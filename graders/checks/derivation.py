@@ -85,7 +85,8 @@ class Derivation(Symbolic[DerivationSpec]):
         told = "".join(f"\n- {milestone['say']}" for milestone in task.milestones)
         return (
             f"Assign to `{self.name}` a chain of equal formulas, one a line, in textbook, NumPy or "
-            f"LaTeX spelling. Start from `{task.start}`. {ending} {self.symbols_sentence()}"
+            f"LaTeX spelling. A reason may follow `#`. Start from `{task.start}`. {ending} "
+            + self.symbols_sentence()
             + (told and f" On the way:\n{told}")
         )
 
@@ -100,9 +101,9 @@ class Derivation(Symbolic[DerivationSpec]):
 
     def mutated_answers(self, known: Known) -> Iterator[tuple[str, Any]]:
         lines = self._model.lines
-        yield "a chain that stops after its first line", lines[:1]
         for at, line in enumerate(lines[1:], start=1):
-            yield f"line {at + 1} plus one", [*lines[:at], f"2*({line}) + 1", *lines[at + 1 :]]
+            for description, mutant in self.mutants(line):
+                yield description, [*lines[:at], mutant, *lines[at + 1 :]]
 
     @property
     def _model(self) -> _Model:

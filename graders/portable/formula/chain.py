@@ -99,7 +99,12 @@ class Task:
     def progress(self, meanings: Sequence[Meaning]) -> Progress:
         """How far these lines go, supposing that each equals the start."""
         outlines = [each.outline for each in meanings if each.fits(self.opening.shape)]
-        steps = {each.key: each for each in outlines if each.key != self.opening.outline.key}
+        written = {self.opening.outline.key, *(each.key for each in outlines)}
+        steps = {
+            each.key: each
+            for each in outlines
+            if each.key != self.opening.outline.key and not self._only_transposes(each, written)
+        }
         unfinished = self._finish(outlines, steps)
         missed = [
             milestone["say"]
@@ -111,6 +116,12 @@ class Task:
         else:
             complaint = unfinished or (f"One line is missing: {missed[0]}" if missed else None)
         return Progress(len(steps), len(self.milestones) - len(missed), not unfinished, complaint)
+
+    def _only_transposes(self, line: Outline, written: set[str]) -> bool:
+        """A prime on another whole line is padding, unless that is the goal."""
+        if line.untransposed not in written:
+            return False
+        return self.goal is None or line.key != read(self.goal, self.notation).outline.key
 
     def _finish(self, outlines: list[Outline], steps: dict[str, Outline]) -> str | None:
         """Say why the chain is unfinished. A goal that was given is taken out of `steps`."""

@@ -14,13 +14,18 @@ _NOISE = re.compile(
     r"\\(?:begin|end|tag|label)\*?\{[^{}]*\}|\\(?:nonumber|qed|blacksquare)|\\[\[\]()]|[$&`∎□]"
     r"|\\q?quad|\\text\s*\{[^{}]*[a-z] [^{}]*\}|\b(?:QED|Q\.E\.D\.)"
 )
+_BRACKETED_WORDS = (
+    r"\s[(\[](?:[^()\n]|\([^()\n]{0,80}\)){0,120}?"
+    r"\b(?:is|are|the|from|and|of|equations?|problem|expand\w*|substitut\w*|symmetr\w*|scalar)\b"
+)
 _REMARK = re.compile(
+    rf"(?:\\text\s*\{{\s*\(?[a-zA-Z]{{2,}} |{_BRACKETED_WORDS}).*|"
     r"(?:#|%(?![*\s]*%)(?<!%\*%)|[(\[]?\b(?:since|because|using|where|as|by(?= \w)) ).*"
     r"|^ *(?:\d{1,2}[.):] |(?i:step \d+:?|so|then|hence|thus|therefore)\b[,:]?|∴)"
 )
 _SIGN_OF_RESULT = re.compile(r"(?:>=?|≥|⪰|<=?|≤|\\(?:[gl]eq?|succeq|succ))\s*0$")
 # The `=` of `sum_{i=1}` joins no two formulas.
-_EQUALS = re.compile(r"(_\s?[{(]\s*\w\s*=)|:?=+|≡|<-(?=\s)")
+_EQUALS = re.compile(r"(_\s?[{(]\s*\w\s*=)|(?<![<>]):?=+|≡|<-(?=\s)")
 
 
 def split_chain(answer: Any) -> list[list[str]]:

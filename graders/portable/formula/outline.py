@@ -15,6 +15,8 @@ from .algebra import is_diagonal, is_matrix, is_number
 from .evaluate import Evaluation
 from .tree import Node
 
+_TURNED = "~"  # Ends an inner product that was written the other way round.
+
 
 class Factor(NamedTuple):
     key: str  # A symbol is marked `§` and an operation `#`.
@@ -35,13 +37,16 @@ class Term(NamedTuple):
 
     @property
     def key(self) -> str:
-        return " ".join([*self.numbers, *(factor.key for factor in self.factors)])
+        """`w'r` is only a spelling of `r'w`, but turning `w'r r'w` into a square is a step."""
+        numbers = (n if n[:-1] in self.numbers else n.removesuffix(_TURNED) for n in self.numbers)
+        return " ".join([*numbers, *(factor.key for factor in self.factors)])
 
 
 @dataclass(frozen=True)
 class Outline:
     key: str
     factors: tuple[Factor, ...]  # Its matrices and vectors in order, if it is one product.
+    untransposed: str | None  # The key of A, if the whole line is A'.
 
     @property
     def parts(self) -> list[str]:
@@ -54,11 +59,10 @@ class Outline:
 
 
 def outline(tree: Node, evaluation: Evaluation) -> Outline:
-    while tree.op == "transpose":
-        tree = tree.args[0]
     with np.errstate(all="ignore"):
         terms = _collect(_Outliner(evaluation).terms(tree), keep=1)
-    return Outline(_key(terms), terms[0].factors if len(terms) == 1 else ())
+    untransposed = outline(tree.args[0], evaluation).key if tree.op == "transpose" else None
+    return Outline(_key(terms), terms[0].factors if len(terms) == 1 else (), untransposed)
 
 
 def _key(terms: Iterable[Term]) -> str:
@@ -103,8 +107,9 @@ class _Outliner:
         if not (term.factors and is_number(self.evaluation.values[id(node)])):
             return term
         ways = (term.factors, [factor.transposed() for factor in reversed(term.factors)])
-        key = min(" ".join(factor.key for factor in way) for way in ways)
-        return _multiplied(term._replace(factors=()), Term(numbers=(f"<{key}>",)))
+        written, turned = (" ".join(factor.key for factor in way) for way in ways)
+        key = f"<{turned}>{_TURNED}" if turned < written else f"<{written}>"
+        return _multiplied(term._replace(factors=()), Term(numbers=(key,)))
 
     def whole(self, key: str, node: Node, weight: float = 1) -> Term:
         value = self.evaluation.values[id(node)]

@@ -45,6 +45,7 @@ class Meaning:
     latex: str
     outline: Outline
     entrywise: bool
+    is_row: bool
 
     def fits(self, shape: Shape) -> bool:
         """A row counts as its column. A bare `0`, `1` or `I` takes the size that is needed."""
@@ -74,11 +75,12 @@ def read(text: str, notation: Notation, shape: Shape | None = None) -> Meaning:
         except FormulaError as error:
             errors.append(error)
             continue
-        if shape is None or meanings[-1].fits(shape):
+        # A row may only mean that `X_i` was taken the wrong way round, so look further.
+        if shape is None or (meanings[-1].fits(shape) and not meanings[-1].is_row):
             return meanings[-1]
     if not meanings:
         raise errors[0]
-    return meanings[0]
+    return next((each for each in meanings if shape and each.fits(shape)), meanings[0])
 
 
 def _readings(text: str, tree: Node) -> list[Reading]:
@@ -103,6 +105,7 @@ def _read_as(tree: Node, notation: Notation, reading: Reading) -> Meaning:
         latex=typeset(tree, evaluation.entrywise),
         outline=outline(tree, evaluation),
         entrywise=bool(evaluation.entrywise),
+        is_row=rows == 1 < columns,
     )
 
 
