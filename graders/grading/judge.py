@@ -1,6 +1,5 @@
 """One submission to one result. Every door grades through `Judge.grade`."""
 
-import re
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -61,7 +60,8 @@ class Judge:
             return ungraded(status="error", reason=reason)
 
     def _grade(self, origin: Origin, submission: Submission, on_run: OnRun) -> Result:
-        release, checks = self._release_of(submission), self.assignment.checks
+        marks = _marks(submission)
+        release, checks = self._release(marks.get(self.assignment.name)), self.assignment.checks
         written = written_answers(self.assignment, submission)
         with self.sandbox.run(self._program(submission, release)) as student:
             values = student.values([*checks, ID_NAME])
@@ -76,6 +76,13 @@ class Judge:
             }
             faults = tuple(student.faults)
             on_run(student.outputs)
+        # Assignments share names such as `X`, so only a right answer shows that this one was meant.
+        answered = any(problem.score or problem.written for problem in problems.values())
+        if marks and self.assignment.name not in marks and not answered:
+            raise UnreadableError(
+                f"This is the notebook for {next(iter(marks))}, and it answers nothing in "
+                f"{self.assignment.name}. Send your {self.assignment.name} notebook."
+            )
         flags += [f"Graded {submission.file_name}, not {fault}" for fault in submission.damaged]
         fits = other_sets(release, values, problems)
         flags += [
@@ -94,21 +101,12 @@ class Judge:
             fits=fits,
         )
 
-    def _release_of(self, submission: Submission) -> Release:
-        code = "\n".join(cell.source for cell in submission.cells if cell.kind == "code")
-        marks = MARK.findall(f"{code}\nhomework-grader release {submission.metadata_mark}")
-        for name, release_id in marks:
-            if name == self.assignment.name:
-                if release_id not in self.releases:
-                    self.releases[release_id] = saved_release(self.assignment, release_id)
-                return self.releases[release_id]
-        names = "|".join(self.assignment.checks)
-        if marks and not re.search(rf"\bdef ({names})\b|\b({names}) *=", code):
-            raise UnreadableError(
-                f"This is the notebook for {marks[0][0]}, and it answers nothing in "
-                f"{self.assignment.name}. Send your {self.assignment.name} notebook."
-            )
-        return self.current
+    def _release(self, release_id: str | None) -> Release:
+        if release_id is None:
+            return self.current
+        if release_id not in self.releases:
+            self.releases[release_id] = saved_release(self.assignment, release_id)
+        return self.releases[release_id]
 
     def _program(self, submission: Submission, release: Release) -> Program:
         if submission.language != "python":
@@ -126,6 +124,13 @@ class Judge:
             files=submission.files,
             limits=self.assignment.limits,
         )
+
+
+def _marks(submission: Submission) -> dict[str, str]:
+    """The release of each assignment that the notebook is marked as. The first mark counts."""
+    code = "\n".join(cell.source for cell in submission.cells if cell.kind == "code")
+    found = MARK.findall(f"{code}\nhomework-grader release {submission.metadata_mark}")
+    return dict(reversed(found))
 
 
 def _answer(check: Check[Any], student: Student, value: Plain, written: dict[str, str]) -> Any:

@@ -163,6 +163,7 @@ def test_a_release_is_frozen(tmp_path, warm_sandbox):
 def test_another_assignments_notebook(release, grade):
     mark = "# homework-grader release other/0123abcd"
     assert grade(release, notebook(mark)).status == "unreadable"
+    assert grade(release, notebook(mark, "last = 'a name that both use'")).status == "unreadable"
     assert grade(release, notebook(mark, RIGHT)).total == 2
 
 
