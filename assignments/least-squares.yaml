@@ -103,7 +103,7 @@ problems:
 
   origin_reason:
     title: Why
-    ask: Explain your choice. Which step of your proof is lost, and what would restore its result?
+    ask: Explain your choice. Which step of your proof is lost, and when does its result still hold?
     answer: written
     points: 2
     rubric:
@@ -250,7 +250,8 @@ problems:
       them is right.
 
       A triplet is *degenerate* if its three $(x, y)$ lie on one line. It gives no single plane, so
-      skip it. Rounding can make its determinant tiny rather than zero.
+      skip it. Rounding can make its determinant tiny rather than zero: treat a size below
+      $10^{-6}$ as zero.
     answer: function
     points: 4
 
@@ -258,8 +259,8 @@ problems:
     title: How many triplets are degenerate?
     ask: |
       Take the first 50 rows of `tips` as points, with the bill as $x$, the size as $y$ and the tip
-      as $z$. How many of their 19,600 triplets are degenerate? Bills are in whole cents, so a
-      determinant below $10^{-6}$ in size is really zero.
+      as $z$. How many of their 19,600 triplets are degenerate? (Trying them all takes about a
+      second.)
     answer: value
     points: 1
 

@@ -97,10 +97,8 @@ problems:
     title: The normal equations
     ask: |
       Suppose that the gradient of $S$ is zero at $\beta$. Show that $X^\top y = X^\top X \beta$,
-      by showing that the difference of the two sides is zero.
+      by showing that the difference of the two sides is zero. You may call the gradient $g$.
     answer: derivation
-    milestones:
-      - {say: Relate the difference to the gradient, uses: [X, y, beta]}
     points: 1
 
   hessian_form:
@@ -179,7 +177,9 @@ problems:
 
   weighted_formula:
     title: The weighted estimate
-    ask: Solve for the weighted estimate. $W$ is the diagonal matrix of the weights.
+    ask: |
+      Solve for the weighted estimate, when $X$ has full column rank. $W$ is the diagonal matrix of
+      the weights.
     answer: formula
     points: 2
 

@@ -9,7 +9,7 @@ intro: |
   $\frac{1}{n} \|Y - X\theta\|^2$, and the estimate solves the *normal equations*
   $X^\top X \theta = X^\top Y$.
 
-  Compute every answer in code, rather than typing in numbers that you saw.
+  Later problems build on earlier ones, so leave your calculations in their cells.
 
 variants: 12
 
@@ -86,7 +86,7 @@ problems:
 
   design:
     intro: |
-      ## When there is no one fit
+      ## Breaking the formula
 
       The *condition number* of a matrix is its largest singular value over its smallest. Solving a
       system whose condition number is $10^k$ can cost $k$ of the computer's 16 digits.
@@ -118,8 +118,8 @@ problems:
     title: A tiny perturbation
     ask: |
       Add to each entry of `design` its own standard normal draw times $10^{-15}$, and give the
-      resulting matrix. Then, in a new cell, solve `perturbed @ theta = people["weight"]` and print
-      `theta`. Run both cells several times.
+      resulting matrix. Then, in a new cell, solve the square system with that matrix and the
+      right-hand side `people["weight"]`, and print the solution `theta`. Run both cells several times.
     answer: value
     points: 2
 
@@ -173,7 +173,8 @@ problems:
     title: Which step dominates?
     ask: |
       Count each step's arithmetic in terms of $n$ and $p$. When $p$ is large and $n$ is far larger,
-      which needs the most operations?
+      which needs the most operations? (Your clock may disagree at this size: drawing one random
+      number takes as long as hundreds of multiplications.)
     answer: choice
     options: [draw, gram, moment, solve, predict]
     points: 1

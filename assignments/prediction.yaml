@@ -85,13 +85,14 @@ problems:
     ask: |
       With $n = 500$, draw `y` and every entry of `X` as independent standard normals, so that there
       is nothing to find. Do so once for each of $p = 500$, $250$ and $25$, and give the three
-      values of $R^2$, as defined above, in that order. Any honest draw is right.
+      values of $R^2$, as defined above, in that order. Any honest draw is right. (The adjusted
+      $R^2$ divides by zero at $p = n$, so do not compute it there.)
     answer: value
     points: 2
 
   noise_adjusted:
     title: Adjusting for it
-    ask: Give the adjusted $R^2$ for $p = 250$ and for $p = 25$. At $p = n$ it is undefined.
+    ask: Give the adjusted $R^2$ for $p = 250$ and for $p = 25$, from the same draws or new ones.
     answer: value
     points: 1
 
@@ -147,7 +148,7 @@ problems:
       For $\lambda > 0$, the *lasso* minimises $\frac{1}{2} \|y - Xb\|^2 + \lambda \sum_j |b_j|$, and
       *ridge* minimises $\frac{1}{2} \|y - Xb\|^2 + \frac{\lambda}{2} \sum_j b_j^2$. In this section
       $X^\top X = I$. Expand the squared error, and each problem splits into one for each $b_j$,
-      which you can solve exactly.
+      which you can solve exactly. Do so: a numerical optimiser is not accurate enough.
     title: The lasso
     ask: Return the lasso's coefficients, with `lam` as $\lambda$.
     answer: function
@@ -157,6 +158,7 @@ problems:
     title: Ridge
     ask: Return the ridge coefficients.
     answer: function
+    tolerance: 1.0e-3
     points: 2
 
   held_out_errors:

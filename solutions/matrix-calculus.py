@@ -175,15 +175,15 @@ def squared_error_change(X, y, beta, h):
 def at_the_minimum(rng, size):
     model = regression(rng, size)
     X, y = model["X"], model["y"]
-    beta = ols(X, y)
-    return dict(X=X, y=y, beta=beta, e=y - X @ beta, n=len(y), k=len(beta))
+    return dict(X=X, y=y, beta=ols(X, y), g=np.zeros(X.shape[1]))
 
 
 @problem(at_the_minimum)
-def normal_equations(X, y, beta):
+def normal_equations(X, y, beta, g):
     return """
     X'y - X'X beta
     = X'(y - X beta)
+    = -g / 2
     = 0
     """
 
@@ -445,7 +445,12 @@ def as_a_loss():
     return "convex"
 
 
-@problem(at_the_minimum)
+def fitted_model(rng, size):
+    X, y, beta, _ = at_the_minimum(rng, size).values()
+    return dict(e=y - X @ beta, n=len(y), k=len(beta))
+
+
+@problem(fitted_model)
 def variance_mle(e, n, k):
     return "e'e / n"
 

@@ -10,6 +10,7 @@ import numpy as np
 from graders.checks.base import Check, Known
 from graders.checks.verdict import Verdict
 from graders.errors import AuthorError
+from graders.portable.compare import is_whole
 from graders.portable.forms import FormError, as_template, flatten
 from graders.portable.plain import Plain
 
@@ -23,6 +24,9 @@ class Reading(Enum):
     TRUE = "the references' own"
     EXACT = "the student's, with the right ones unrounded"
     WRITTEN = "the student's, just as they stand"
+    # An answer may be given to this many digits, so a later one may start from that.
+    THREE_DIGITS = 3
+    FOUR_DIGITS = 4
 
 
 @dataclass
@@ -68,6 +72,8 @@ class Bindings:
                 "carried", known, lambda: check.carried(check.model_answer(known), known)
             )
             return model, known.key
+        if isinstance(reading.value, int) and isinstance(own, float | np.ndarray):
+            return _rounded(own, reading.value), None
         is_option = check.spec.answer == "choice" and not isinstance(own, list)
         return own, ("chose", own) if is_option else None
 
@@ -80,20 +86,22 @@ class Bindings:
         own = check.carried(answer, truth)
         if verdict.right:
             self._right.add(name)
-        if own is not None and (verdict.right or not self._is_degenerate(check, own)):
+        if own is not None and (verdict.right or not _is_degenerate(check, own)):
             self._own[name] = own
         return verdict
 
     def _follow(self, name: str, answer: Any, best: Verdict) -> Verdict:
         check, tried = self.checks[name], [self.known(name).key]
         wrong = [n for n in self.ancestors(name) if n in self._own and n not in self._right]
-        for reading in (Reading.EXACT, Reading.WRITTEN):
+        for reading in list(Reading)[1:]:
+            # Rounding, like a wrong answer, can leave nothing to compute.
+            is_rounded = isinstance(reading.value, int)
             try:
                 with np.errstate(all="ignore"):
                     known = self.known(name, reading)
                     if known.key is not None and known.key in tried:
                         continue
-                    if wrong and self._is_degenerate(check, check.model_answer(known)):
+                    if (wrong or is_rounded) and _is_degenerate(check, check.model_answer(known)):
                         continue
                     verdict = check.judge(answer, known)
             except AuthorError:
@@ -106,17 +114,26 @@ class Bindings:
             best = max(best, verdict, key=lambda one: (one.credit, one.mistake is not None))
         return best
 
-    @staticmethod
-    def _is_degenerate(check: Check[Any], value: Any) -> bool:
-        """Zeros, or one number repeated, would make most later problems trivial."""
-        if check.spec.answer in ("choice", "plot"):
-            return False
-        try:
-            numbers, words = flatten(as_template(value))
-        except FormError:
-            return True
-        repeated = numbers.size > 1 and bool((numbers == numbers[0]).all())
-        return not words and (repeated or not np.abs(numbers).max(initial=0) > 1e-30)
+
+def _is_degenerate(check: Check[Any], value: Any) -> bool:
+    """Zeros, or one number repeated, would make most later problems trivial."""
+    if check.spec.answer in ("choice", "plot"):
+        return False
+    try:
+        numbers, words = flatten(as_template(value))
+    except FormError:
+        return True
+    repeated = numbers.size > 1 and bool((numbers == numbers[0]).all())
+    return not words and (repeated or not np.abs(numbers).max(initial=0) > 1e-30)
+
+
+def _rounded(value: Any, digits: int) -> Any:
+    """Whole numbers must be exact, and nobody retypes a long array."""
+    numbers = np.asarray(value)
+    if numbers.size > 20:
+        return value
+    rounded = np.reshape([float(f"{number:.{digits}g}") for number in numbers.flat], numbers.shape)
+    return np.where(is_whole(numbers), numbers, rounded)[()]
 
 
 def _keyed(values: Mapping[str, Any], key: Hashable | None) -> Known:

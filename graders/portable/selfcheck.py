@@ -79,7 +79,8 @@ def _choice(name: str, answer: Any, options: dict[str, str], several: bool) -> N
 
 
 def _plot(name: str, answer: Any) -> None:
-    read_plot(to_plain(answer))
+    if not read_plot(to_plain(answer)).panels:
+        print(f"`{name}` is empty. If you set it after plt.show(), the plot last shown will count.")
 
 
 def read_plot(answer: Plain) -> Drawing:

@@ -111,3 +111,12 @@ def test_an_interval_mistake_is_named(answer, mistake):
 )
 def test_a_degenerate_example_does_not_slip_through(example, right):
     assert verdict_on(release_of("least-squares"), "balanced_example", example).right == right
+
+
+def test_rounding_two_right_estimates_does_not_make_their_gap_zero():
+    lab = release_of("ols-lab")
+    bindings = lab.bindings()
+    for name in ("theta_inverse", "theta_solve"):
+        model = lab.assignment.checks[name].model_answer(bindings.known(name))
+        assert verdict_on(lab, name, model, bindings).right
+    assert verdict_on(lab, "gaps", (0, 0), bindings).credit == 0
