@@ -70,7 +70,7 @@ problems:
       $X^\top (y - Xw) = 0$.
     answer: derivation
     milestones:
-      - {say: Multiply out, uses: [X, y]}
+      - {say: Multiply out, uses: [X]}
     points: 2
 
   residual_sum:

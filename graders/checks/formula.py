@@ -137,7 +137,7 @@ class Symbolic(Check[SymbolicSpec]):
             f"`{name}`" if (latex := symbol_latex(name)) == name else f"`{name}` (${latex}$)"
             for name in self.example
         )
-        return f"You may use {', '.join(names)}."
+        return f"You may use {', '.join(names)}, and `I` for an identity matrix."
 
     @staticmethod
     def mutants(text: str) -> Iterator[tuple[str, str]]:

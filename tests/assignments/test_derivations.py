@@ -29,6 +29,7 @@ def judge(name, chain):
         ("variance_gap", "S-R = sigma2 V (D^-2 - D^2 (D^2 + lam I)^-2) V'"),
         ("variance_gap", "S-R = V diag(sigma2 (2 lam d^2 + lam^2)/(d^2 (d^2+lam)^2)) V'"),
         ("normal_equations", "-2X'(y - X beta) = 0\nX'y - X'X beta = 0\nX'y = X'X beta"),
+        ("normal_equations", "X'y - X'X beta = X'(y - X beta) = (-1/2)(0) = 0"),
         ("hessian_form", "H = 2X'X\nv'Hv = 2v'X'Xv = 2||Xv||^2"),
         ("error_orthogonality", "E[(Y - b'X)X] = E[XY] - E[XX']b = E[XY] - E[XY] = 0"),
     ],

@@ -47,11 +47,19 @@ class Meaning:
     entrywise: bool
     is_row: bool
 
+    @cached_property
+    def is_zero(self) -> bool:
+        """Written in numbers alone, as in `0` or `-1/2 * 0`, so it shows no shape."""
+        if self.shape != (1, 1) or any(node.op == "symbol" for node in self.tree.walk()):
+            return False
+        evaluation = self.notation.evaluation(self.reading, self.notation.matrices)
+        return not evaluation.run(self.tree).any()
+
     def fits(self, shape: Shape) -> bool:
         """A row counts as its column. A bare `0`, `1` or `I` takes the size that is needed."""
         if self.shape == Identity.shape:
             return shape[0] == shape[1]
-        if self.tree.op == "number" and (1 in shape or not float(self.tree.text)):
+        if self.is_zero or (self.tree.op == "number" and 1 in shape):
             return True
         return self.shape == shape
 
@@ -59,7 +67,7 @@ class Meaning:
         value = self.notation.evaluation(self.reading, matrices).run(self.tree)
         if isinstance(value, Identity):
             return value.scale * np.eye(shape[0] if shape else 1)
-        if shape and self.tree.op == "number":
+        if shape and (self.is_zero or self.tree.op == "number"):
             return np.broadcast_to(value, shape)
         return value.T if len(value) == 1 else value
 

@@ -45,11 +45,13 @@ _SIGNS = str.maketrans(
 _FONTS = (
     r"math(?:bf|rm|it|sf|bb|cal)|boldsymbol|bm|bf|rm|vec|text(?:bf|rm|it)?|operatorname\*?|boxed"
 )
+_BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _PARTIAL = r"(?:partial|d)"
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"\\(left|right|[bB]igg?[lr]?|displaystyle|limits|q?quad)(?![a-z])|\\[,;:! ()\[\]]", " "),
+        (rf"\\(?:under|over)brace\s*({_BRACED})\s*[_^]\s*(?:{_BRACED}|\w)", r"\1"),
         (rf"\\(?:{_FONTS})\s*\{{\s*(\\?\w+)\s*\}}", r" \1 "),
         (rf"\\(?:{_FONTS})(?![a-z])", " "),
         (r"\\(?:wide)?(hat|bar|tilde)\s*(?:\{\s*(\\?\w+)\s*\}|(\\[a-z]+|\w))", r" \2\3_\1 "),
