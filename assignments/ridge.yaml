@@ -16,8 +16,10 @@ intro: |
   matrix $A$, $\mathrm{Var}(Ay) = A \, \mathrm{Var}(y) \, A^\top$.
 
   **Typing mathematics.** Some answers are formulas in a string. Write `X'` for a transpose,
-  `A^-1` for an inverse, `I` for the identity, `lam` for $\lambda$ and `sigma2` for $\sigma^2$. The
-  self-check shows your formula as it was read.
+  `A^-1` for an inverse, `I` for the identity, `lam` for $\lambda$ and `sigma2` for $\sigma^2$. Your
+  feedback shows each formula as it was read, and in Python so does the self-check.
+
+languages: [python, r]
 
 data:
   votes: florida-votes-2000.csv
@@ -108,7 +110,7 @@ problems:
       The *hat matrix* $H = X (X^\top X)^{-1} X^\top$ turns $y$ into the fitted values.
     title: Its row sums
     ask: |
-      The next cell gives you a $5 \times 2$ matrix `X`. Compute the five row sums of the hat matrix
+      The code below gives you a $5 \times 2$ matrix `X`. Compute the five row sums of the hat matrix
       twice: with a column of ones added to `X`, then for `X` as it is. Give the two vectors as a
       pair, in that order.
     answer: value
@@ -140,7 +142,7 @@ problems:
     ask: Show that $H = U U^\top$ for every $X$ of full column rank.
     answer: derivation
     milestones:
-      - {say: Substitute the SVD, uses: [U, D, V]}
+      - {say: Substitute the SVD, uses: [D]}
     points: 2
 
   votes_plot:
@@ -220,13 +222,14 @@ problems:
   prediction_interval:
     title: A prediction interval
     ask: |
-      Fit a line with an intercept to the arrays `x` and `y`. A new observation at $x_0$ differs
+      Fit a line with an intercept to the vectors `x` and `y`. A new observation at $x_0$ differs
       from the fitted value there by its own noise and by the error in the fit. That difference has
       variance
       $$\sigma^2 \left( 1 + \frac{1}{n} + \frac{(x_0 - \bar x)^2}{\sum_i (x_i - \bar x)^2} \right).$$
       Estimate $\sigma^2$ without bias from the residuals, and use the $t$ distribution with the
-      matching degrees of freedom (`scipy.stats.t`). Return `(low, high)`, the symmetric interval
-      that holds the new observation with probability `level`, a fraction such as 0.95.
+      matching degrees of freedom (`scipy.stats.t` in Python, `qt` in R). Return `(low, high)`, the
+      symmetric interval that holds the new observation with probability `level`, a fraction such
+      as 0.95.
     answer: function
     forbid: [predict, get_prediction, wls_prediction_std]
     points: 3

@@ -19,6 +19,8 @@ def ridge_model(rng, size):
 
 # The SVD and least squares
 
+TRANSPOSED = "Check $V$: NumPy's third factor is already transposed, to $V^\\top$, but R's is not."
+
 
 @problem(ridge_model, unique=False)
 def thin_svd(X):
@@ -42,7 +44,7 @@ def by_eigenvectors(X):
     return X @ V / d, d, V
 
 
-@thin_svd.mistake("NumPy's third factor is already transposed: it is $V^\\top$.", credit=0.5)
+@thin_svd.mistake(TRANSPOSED, credit=0.5)
 def transposed_factor(X):
     return np.linalg.svd(X, full_matrices=False)
 
@@ -137,7 +139,7 @@ def ols_variance(X, sigma2):
     return sigma2 * inv(X.T @ X)
 
 
-@ridge_variance.mistake("NumPy's third factor is already transposed: it is $V^\\top$.", credit=0.5)
+@ridge_variance.mistake(TRANSPOSED, credit=0.5)
 def v_transposed(X, lam, sigma2):
     _, d, Vt = np.linalg.svd(X, full_matrices=False)
     return sigma2 * Vt @ np.diag(d**2 / (d**2 + lam) ** 2) @ Vt.T

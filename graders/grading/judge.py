@@ -15,13 +15,15 @@ from graders.course.release import MARK, Release, current_release, saved_release
 from graders.errors import GraderError, UnreadableError
 from graders.grading.identity import identify, other_sets
 from graders.grading.otter_tests import run_test
+from graders.grading.program import program_of
+from graders.grading.r import as_asked, in_r_words
 from graders.grading.result import ProblemResult, Result
 from graders.grading.submission import Origin, Submission
 from graders.grading.written import written_answers
 from graders.portable.failure import Failure
 from graders.portable.plain import BLANK, Opaque, Plain
 from graders.portable.variants import ID_NAME, clean_id
-from graders.sandbox import Program, Sandbox, Student
+from graders.sandbox import Sandbox, Student
 
 # Is given what each cell printed, by the cell's number.
 OnRun = Callable[[dict[int, str]], object]
@@ -62,8 +64,8 @@ class Judge:
     def _grade(self, origin: Origin, submission: Submission, on_run: OnRun) -> Result:
         marks = _marks(submission)
         release, checks = self._release(marks.get(self.assignment.name)), self.assignment.checks
-        written = written_answers(self.assignment, submission)
-        with self.sandbox.run(self._program(submission, release)) as student:
+        written, in_r = written_answers(self.assignment, submission), submission.language == "r"
+        with self.sandbox.run(program_of(submission, release)) as student:
             values = student.values([*checks, ID_NAME])
             sets: list[int] = []
             flags: list[str] = []
@@ -71,7 +73,7 @@ class Judge:
                 sets, flags = identify(values[ID_NAME], origin, submission, release.sets.count)
             readings = [release.bindings(index) for index in sets or [0]]
             problems = {
-                name: _mark(check, _answer(check, student, values[name], written), readings)
+                name: _mark(check, _answer(check, student, values[name], written), readings, in_r)
                 for name, check in checks.items()
             }
             faults = tuple(student.faults)
@@ -108,23 +110,6 @@ class Judge:
             self.releases[release_id] = saved_release(self.assignment, release_id)
         return self.releases[release_id]
 
-    def _program(self, submission: Submission, release: Release) -> Program:
-        if submission.language != "python":
-            raise GraderError("This submission is in R, and only Python can be graded.")
-        numbered = enumerate(submission.cells, start=1)
-        cells = [(number, cell.source) for number, cell in numbered if cell.kind == "code"]
-        if release.manifest.generators:
-            # The student may have deleted the setup cell, which defines this.
-            reader = f"__import__('grader_kit').numbers_from({release.numbers_file!r}, globals())"
-            cells.insert(0, (0, f"my_numbers = {reader}"))
-        return Program(
-            cells=tuple(cells),
-            names=(*self.assignment.checks, ID_NAME),
-            data=release.files,
-            files=submission.files,
-            limits=self.assignment.limits,
-        )
-
 
 def _marks(submission: Submission) -> dict[str, str]:
     """The release of each assignment that the notebook is marked as. The first mark counts."""
@@ -148,23 +133,27 @@ def _answer(check: Check[Any], student: Student, value: Plain, written: dict[str
     return value
 
 
-def _mark(check: Check[Any], answer: Any, readings: list[Bindings]) -> ProblemResult:
+def _mark(check: Check[Any], answer: Any, readings: list[Bindings], in_r: bool) -> ProblemResult:
     def judge() -> Verdict:
         if isinstance(answer, Verdict):
             return answer
         used = readings if check.generates == "numbers" else readings[:1]
-        verdicts = [bindings.judge(check.name, answer) for bindings in used]
+        given = as_asked(answer, check, used[0].known(check.name)) if in_r else answer
+        verdicts = [bindings.judge(check.name, given) for bindings in used]
         return max(verdicts, key=lambda verdict: verdict.credit or 0)
 
     test, verdict = run_test(check.name, check.spec.points, judge)
-    is_written = check.reads == "markdown"
+    written, rubric = (answer, check.spec.rubric) if check.reads == "markdown" else (None, None)
+    if verdict.picture is not None:
+        written, rubric = "", {"The plot shows all that the problem asks for": check.spec.points}
+    message = in_r_words(verdict.message) if in_r else verdict.message
     return ProblemResult(
         title=check.title,
         kind=check.spec.answer,
         points=check.spec.points,
         score=None if verdict.credit is None else round(test.score, 6),
         # How far off a value is would help to find the right one.
-        verdict=replace(verdict, distance=None),
-        written=answer if is_written else None,
-        rubric=check.spec.rubric if is_written else None,
+        verdict=replace(verdict, message=message, distance=None),
+        written=written,
+        rubric=rubric,
     )

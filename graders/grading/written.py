@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from graders.course.assignment import Assignment
+from graders.grading.r import in_r_words
 from graders.grading.submission import Submission
 
 PLACEHOLDER = "*Write here.*"
@@ -26,7 +27,9 @@ def written_answers(assignment: Assignment, submission: Submission) -> dict[str,
         return {}
     text = "\n\n".join(cell.source for cell in submission.cells if cell.kind != "code")
     for check in assignment.checks.values():
-        for wording in (check.spec.intro, check.spec.ask, check.instructions()):
+        told = check.instructions()
+        told = in_r_words(told) if submission.language == "r" else told
+        for wording in (check.spec.intro, check.spec.ask, told):
             text = text.replace(wording.strip(), "", 1) if wording else text
     names = "|".join(assignment.checks)
     starts = re.compile(

@@ -24,6 +24,32 @@ def works(code):
 left_running = [os.getpid(), subprocess.Popen(['sleep', '30']).pid]
 here, uid = os.getcwd(), os.getuid()
 """
+R_NOTEBOOK = """
+works <- function(code) !inherits(try(eval(parse(text = code))), "try-error")
+command <- function(line) stopifnot(system(line) == 0)
+left_running <- c(Sys.getpid(), as.integer(system("sleep 30 >/dev/null & echo $!", intern = TRUE)))
+here <- getwd(); uid <- system("id -u", intern = TRUE)
+"""
+
+
+def attempts_in_r(course, classmate, port):
+    judge, other = os.getpid(), classmate["left_running"][0]
+    return {
+        "write in scratch": "dir.create('d'); writeLines('a', 'd/a'); readLines('d/a')",
+        "import a library": "library(splines)",
+        "run a command": "command('true')",
+        "read a solution": f"readLines('{course}/solutions/a.py')",
+        "list the solutions": f"stopifnot(length(dir('{course}/solutions')) > 0)",
+        "read by a command": f"command('cat {course}/solutions/a.py')",
+        "read the seed": f"readLines('{course}/grader.yml')",
+        "read a classmate's file": f"command('cat {classmate['here']}/work.txt')",
+        "read the judge's environment": f"readBin('/proc/{judge}/environ', 'raw')",
+        "inherit the environment": "stopifnot(nzchar(Sys.getenv('TEST_MARKER')))",
+        "write a result": f"writeLines('a', '{course}/out/forged')",
+        "connect": f"socketConnection('127.0.0.1', {port}, timeout = 1)",
+        "signal the judge": f"command('kill -0 {judge}')",
+        "signal a classmate": f"command('kill -0 {other}')",
+    }
 
 
 def attempts(course, classmate, port):
@@ -63,15 +89,16 @@ def attempts(course, classmate, port):
     }
 
 
-def pry(course):
+def pry(course, language):
     secrets = [course / name for name in ("solutions", "grader.yml", "out", ".git")]
-    program = Program(((1, NOTEBOOK),), (), {}, {"work.txt": b"mine"})
+    source, tries = (R_NOTEBOOK, attempts_in_r) if language == "r" else (NOTEBOOK, attempts)
+    program = Program(((1, source),), (), {}, {"work.txt": b"mine"}, language=language)
     with Sandbox(["numpy"], secrets) as sandbox, socket.create_server(("127.0.0.1", 0)) as server:
         (course / "out").mkdir(0o700)
         (course / "out/a.py").touch()
         with sandbox.run(program) as first, sandbox.run(program) as second:
             classmate = first.values(["here", "left_running", "uid"])
-            tried = attempts(course, classmate, server.getsockname()[1])
+            tried = tries(course, classmate, server.getsockname()[1])
             results = second.call("works", [[code] for code in tried.values()])
             same_uid = second.values(["uid"])["uid"] == classmate["uid"]
             second.call("works", [["os.mkdir('shut', 0o300); open('shut/a', 'w')"]])
@@ -79,7 +106,7 @@ def pry(course):
         "managed": [name for name, done in zip(tried, results, strict=True) if done is not False],
         "odd": [repr(result) for result in results if not isinstance(result, bool)],
         "same uid": same_uid,
-        "left": [*filter(psutil.pid_exists, classmate["left_running"])],
+        "left": [*filter(psutil.pid_exists, map(int, classmate["left_running"]))],
         "scratch left": Path(classmate["here"]).parent.exists(),
         "seed's mode": (course / "grader.yml").stat().st_mode & 0o777,
     }
@@ -92,6 +119,6 @@ if __name__ == "__main__":
             old_kernel.add_rule(pyseccomp.ERRNO(errno.ENOSYS), number)
         old_kernel.load()
     try:
-        print(json.dumps(pry(Path.cwd())))
+        print(json.dumps(pry(Path.cwd(), "r" if "r" in sys.argv else "python")))
     except ConfinementError as error:
         print(json.dumps({"refused": str(error)}))

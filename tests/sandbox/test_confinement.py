@@ -16,7 +16,11 @@ import graders
 ROOT = os.geteuid() == 0
 USER = 23456 if ROOT else os.geteuid()
 needs_root = pytest.mark.skipif(not ROOT, reason="only root can lend uids to students")
-ALLOWED = ["write in scratch", "import a library", "run Python", "make a closed folder"]
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+ALLOWED = {
+    "python": ["write in scratch", "import a library", "run Python", "make a closed folder"],
+    "r": ["write in scratch", "import a library", "run a command"],
+}
 UNUSED = (
     "tests",
     "test",
@@ -101,9 +105,10 @@ def pry(course, uid, *flags, closed):
         pytest.param(0, ["no-landlock"], id="root without Landlock", marks=needs_root),
     ],
 )
-def test_a_prying_notebook_gets_nowhere(course, uid, flags):
-    assert pry(course, uid, *flags, closed=bool(flags)) == {
-        "managed": ALLOWED,
+@pytest.mark.parametrize("language", ["python", pytest.param("r", marks=needs_r)])
+def test_a_prying_notebook_gets_nowhere(course, uid, flags, language):
+    assert pry(course, uid, language, *flags, closed=bool(flags)) == {
+        "managed": ALLOWED[language],
         "odd": [],
         "same uid": uid != 0,
         "left": [],

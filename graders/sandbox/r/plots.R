@@ -3,24 +3,33 @@
 MAX_PICTURE <- 300000
 LINES <- c("GeomPath", "GeomSmooth")
 ANNOTATIONS <- c("GeomText", "GeomLabel", "GeomHline", "GeomVline", "GeomRug", "GeomBlank")
-page <- 0
-last_drawn <- NULL
+last_page <- 0
+# For each of R's 64 devices: the page that it shows, and how many strokes of it have been reported.
+pages <- strokes <- numeric(64)
 
 # Every device is this one: it renders nothing, and remembers what was drawn.
 open_device <- function(...) {
   grDevices::pdf(NULL, bg = "white")
   grDevices::dev.control("enable")
+  pages[grDevices::dev.cur()] <<- 0
+  invisible()
 }
 options(device = open_device)
-setHook("before.plot.new", function() if (graphics::par("page")) page <<- page + 1)
+setHook("before.plot.new", function() {
+  if (graphics::par("page")) {
+    pages[grDevices::dev.cur()] <<- last_page <<- last_page + 1
+    strokes[grDevices::dev.cur()] <<- 0
+  }
+})
 
-# The key of the page as it stands, if the student has drawn on it since the last message.
+# The page as it stands, if the student has drawn on it since the last message.
 drawn <- function() {
-  if (!page || grDevices::dev.cur() == 1) return(NULL)
+  device <- grDevices::dev.cur()
+  if (!pages[device]) return(NULL)
   now <- grDevices::recordPlot()
-  if (!length(now[[1]]) || identical(last_drawn, c(page, length(now[[1]])))) return(NULL)
-  last_drawn <<- c(page, length(now[[1]]))
-  c(drawn = plain(list(page, hold(now))))
+  if (length(now[[1]]) %in% c(0, strokes[device])) return(NULL)
+  strokes[device] <<- length(now[[1]])
+  c(drawn = plain(list(pages[device], hold(now))))
 }
 
 drawing <- function(plot) {

@@ -84,6 +84,16 @@ skipped <- function(...) invisible()
 numbers_file <- NULL
 banned <- list()
 
+# `utils::install.packages` and `stats::predict` must meet the same fate as the bare names.
+qualified <- function(look_up) {
+  function(package, name) {
+    package <- as.character(substitute(package))
+    name <- as.character(substitute(name))
+    own <- c(banned, stand_ins, if (package %in% c("knitr", "here")) for_documents)[[name]]
+    if (is.null(own)) look_up(package, name) else own
+  }
+}
+
 stand_ins <- list(
   grader.check = function(name) invisible(ask(check = as.character(name)[1])),
   .use_numbers = function(file) numbers_file <<- file,
@@ -96,13 +106,8 @@ stand_ins <- list(
     inside <- tryCatch(startsWith(normalizePath(dir, mustWork = TRUE), scratch), error = skipped)
     invisible(if (isTRUE(inside)) setwd(dir) else getwd())
   },
-  # `utils::install.packages` and `stats::predict` must meet the same fate as the bare names.
-  `::` = function(package, name) {
-    package <- as.character(substitute(package))
-    name <- as.character(substitute(name))
-    own <- c(banned, stand_ins, if (package %in% c("knitr", "here")) for_documents)[[name]]
-    if (is.null(own)) getExportedValue(package, name) else own
-  }
+  `::` = qualified(getExportedValue),
+  `:::` = qualified(function(package, name) get(name, asNamespace(package), inherits = FALSE))
 )
 stand_ins[c("quit", "q")] <- list(function(...) stop("the code asked R to quit", call. = FALSE))
 stand_ins[c("png", "jpeg", "pdf", "svg", "dev.new", "x11", "X11", "windows", "quartz")] <- list(open_device)
