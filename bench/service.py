@@ -286,12 +286,14 @@ def idle(course: Path, work: Path) -> None:
 
 
 def _multiply(course: Path, names: Sequence[str]) -> None:
-    """Copy each assignment's graded attempt to five a student, a tenth of them late."""
+    """Copy each assignment's graded attempt to five a student, a tenth late, and mark them."""
     from graders import service
 
     os.environ["GRADER_COURSE"] = str(course)
     service.start()
-    from graders.service.models import Attempt, Outcome
+    from graders.grading.result import Result
+    from graders.policy import answer_version
+    from graders.service.models import Attempt, Mark, Outcome
     from graders.service.people import students
 
     for week, name in enumerate(names):
@@ -309,10 +311,23 @@ def _multiply(course: Path, names: Sequence[str]) -> None:
             for _ in range(5)
         )
         Outcome.objects.bulk_create((Outcome(attempt=a, json=model.json) for a in copies), 500)
+        result = Result.model_validate_json(model.json)
+        Mark.objects.bulk_create(
+            Mark(
+                offering=same["offering"],
+                member=member,
+                problem=problem,
+                points=[1],
+                version=version,
+            )
+            for problem, version in ((n, answer_version(result, n)) for n in result.problems)
+            if result.problems[problem].rubric
+            for member in students()
+        )
 
 
 def large_class(course: Path, work: Path) -> None:
-    """2,000 students with 50,000 attempts at the five assignments, under a late policy."""
+    """2,000 students with 50,000 attempts at the five assignments, marked. Medians of three."""
     from graders.course.assignment import load_assignment
     from graders.course.course import Course
     from graders.course.release import current_release
@@ -336,14 +351,11 @@ def large_class(course: Path, work: Path) -> None:
         filler.join()
         if filler.exitcode:
             raise SystemExit("The class could not be filled.")
-        ridge = ("", "report/", "students/2/", "mark/what_follows/", "grades.csv")
+        ridge = ("", "report/", "students/2/", "mark/what_follows/2/", "grades.csv")
         pages = ("", "people/", "log/", *(f"assignments/ridge/{page}" for page in ridge))
         for page in (*pages, "gradebook.csv"):
             times = [seconds(partial(site.staff.open, f"/staff/{page}")) for _ in range(3)]
-            report(
-                f"/staff/{page}: median; slowest of 3",
-                f"{sorted(times)[1]:.2f} s; {max(times):.2f} s",
-            )
+            report(f"/staff/{page}", f"{statistics.median(times):.2f} s")
 
 
 SECTIONS: dict[str, Callable[[Path, Path], None]] = {

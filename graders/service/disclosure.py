@@ -12,8 +12,6 @@ from graders.policy import Grade, Lateness, grade_of
 from graders.service.models import Attempt, Member, Offering, Outcome
 from graders.service.standing import Entry, Standings
 
-# With few possible answers, "wrong" and another attempt would be as good as the key.
-_GUESSABLE = ("choice", "text")
 _WITHHELD = Verdict(None, "Answer received. Its score is shown when grades are published.")
 
 
@@ -75,7 +73,7 @@ class View:
             return grade
         result = grade.result
         shown = {
-            "problems": {name: _problem(p, self.level) for name, p in result.problems.items()},
+            "problems": {name: self._problem(name, p) for name, p in result.problems.items()},
             "reason": result.reason if result.status == "unreadable" else "",
             "flags": (),
             "fits": {},
@@ -83,19 +81,16 @@ class View:
         holds = ("Staff have yet to settle this grade.",) if grade.holds else ()
         return replace(grade, result=result.model_copy(update=shown), holds=holds)
 
-
-def _problem(problem: ProblemResult, level: str) -> ProblemResult:
-    verdict, score = problem.verdict, problem.score
-    is_blank = verdict.message.startswith("No answer")
-    # Whether an answer is one of the options at all does not depend on which is right.
-    is_malformed = verdict.credit == 0 and verdict.mistake is None and verdict.behaviour is None
-    if level == "published" or is_blank or problem.written is not None:
-        pass
-    elif problem.kind in _GUESSABLE:
-        verdict, score = (verdict, score) if is_malformed else (_WITHHELD, None)
-    elif level == "receipt":
-        verdict, score = _WITHHELD, None
-    elif level == "scores" or verdict.message.startswith("Right for your own"):
-        # Follow-through's note would give away that an earlier choice is wrong.
-        verdict = Verdict(verdict.credit)
-    return problem.model_copy(update={"verdict": verdict, "score": score, "rubric": None})
+    def _problem(self, name: str, problem: ProblemResult) -> ProblemResult:
+        verdict, score = problem.verdict, problem.score
+        # These depend on no key: nothing was answered, or it is not one of the options.
+        is_unread = verdict.credit == 0 and not verdict.mistake and verdict.behaviour is None
+        is_void = verdict.message.startswith("No answer") or (
+            problem.kind == "choice" and is_unread
+        )
+        if not (self.level == "published" or is_void or problem.written is not None):
+            if self.level == "receipt" or name in self.offering.withheld:
+                verdict, score = _WITHHELD, None
+            elif self.level == "scores":
+                verdict = Verdict(verdict.credit)
+        return problem.model_copy(update={"verdict": verdict, "score": score, "rubric": None})

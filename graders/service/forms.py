@@ -61,7 +61,7 @@ class Settings(forms.ModelForm):  # type: ignore[type-arg]
         labels: ClassVar = {"feedback": "Feedback until published", "counts": "What counts"}
         help_texts: ClassVar = {
             "opens": "Blank hides the assignment from students.",
-            "feedback": "Choice and short text answers are scored only once published.",
+            "feedback": "Answers that could be found by guessing are scored only once published.",
         }
 
     def clean_why(self) -> str:

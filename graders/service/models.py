@@ -68,6 +68,7 @@ class Offering(models.Model):
     name = models.CharField(unique=True, max_length=200)
     snapshot = models.ForeignKey(Snapshot, PROTECT)
     snapshot_id: str
+    withheld = models.JSONField(default=list)  # Problems that are scored only once published.
     opens = models.DateTimeField(null=True, blank=True)
     feedback = models.CharField(max_length=10, choices=FEEDBACK, default="full")
     attempts_a_day = models.IntegerField(

@@ -42,7 +42,8 @@ def environment(**_: object) -> Environment:
 
 
 def when(moment: datetime) -> str:
-    return f"{timezone.localtime(moment):%a %-d %b %Y, %H:%M %Z}"
+    year = "" if moment.year == timezone.now().year else " %Y"
+    return timezone.localtime(moment).strftime(f"%a %-d %b{year}, %H:%M %Z")
 
 
 def keep_time_of(outline: Outline) -> None:

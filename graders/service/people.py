@@ -61,7 +61,7 @@ def import_roster(roster: Roster, who: Member, drop_others: bool) -> str:
 
 
 def _filled(member: Member, row: Student, roster: Roster) -> Member:
-    email = (row.email or (row.login if "@" in row.login else "")).lower()
+    email = next((text.lower() for text in (row.email, row.login) if "@" in text), "")
     if any(len(text) > 200 for text in (row.name, email, row.student_id, row.system_id, row.login)):
         raise GraderError(
             f"Nothing was imported. Row {row.row + 1} has over 200 letters in a cell."

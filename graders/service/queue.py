@@ -75,12 +75,13 @@ def record(attempt: Attempt, result: Result, score: float) -> None:
 
 def regrade(offering: Offering, who: Member, why: str) -> str:
     """Adopt the course's present files, and say what follows. New dates alone run nothing."""
-    only_dates, digest = edits_to(offering) == "dates", take_snapshot(offering.name)
+    only_dates = edits_to(offering) == "dates"
+    take_snapshot(offering)
     attempts = Attempt.objects.filter(offering=offering)
     attempts = attempts.none() if only_dates else attempts
     again = {"queued": Coalesce("queued", AGAIN), "turn": F("turn") + 1, "lease": None, "tries": 0}
     with transaction.atomic():
-        Offering.objects.filter(pk=offering.pk).update(snapshot=digest)
+        offering.save(update_fields=["snapshot", "withheld"])
         newest = attempts.aggregate(pk=Max("pk"))["pk"] or 0
         count = attempts.update(**again)
         what = "Applied the new dates" if only_dates else f"Queued every attempt again ({count})"

@@ -58,6 +58,8 @@ if _database := os.environ.get("GRADER_DATABASE_URL"):
         raise GraderError("GRADER_DATABASE_URL must start with postgresql://. Unset it for SQLite.")
     _default = dj_database_url.parse(_database)
 else:
+    if not (DATA / "site.sqlite3").exists():
+        (DATA / "site.sqlite3").touch(0o600)
     _default = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": str(DATA / "site.sqlite3"),

@@ -35,12 +35,13 @@ def course_files(root: Path) -> Iterator[tuple[str, bytes]]:
             yield name, path.read_bytes()
 
 
-def take_snapshot(name: str) -> str:
-    """Copy the course, releasing `name` if it never was. Raises at any fault of the author's."""
+def take_snapshot(offering: Offering) -> None:
+    """Point `offering`, unsaved, at a new copy. Raises at any fault of the author's."""
     from graders.course.assignment import load_assignment
     from graders.course.release import current_release, saved_ids
+    from graders.service.guessable import guessable
 
-    assignment = load_assignment(Course.load(settings.COURSE), name)
+    assignment = load_assignment(Course.load(settings.COURSE), offering.name)
     release = current_release(assignment)
     release.prepare()
     if not saved_ids(assignment):
@@ -51,7 +52,7 @@ def take_snapshot(name: str) -> str:
             archive.writestr(zipfile.ZipInfo(path), data, zipfile.ZIP_DEFLATED)
     digest = fingerprint(packed.getvalue())
     Snapshot.objects.get_or_create(digest=digest, defaults={"archive": packed.getvalue()})
-    return digest
+    offering.snapshot_id, offering.withheld = digest, guessable(release)
 
 
 def unpacked(digest: str) -> Course:

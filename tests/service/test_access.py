@@ -172,3 +172,11 @@ def test_the_migrations_match_the_models(site):
     from django.core.management import call_command
 
     call_command("makemigrations", check=True, dry_run=True, verbosity=0)
+
+
+@pytest.mark.parametrize("odd", ["\0", "\ud800"])
+def test_odd_characters_are_graded_and_shown(site, odd):
+    attempt = site.hand_in(site.one, work(why=f"a{odd}b", more=f"raise ValueError({odd!r})"))
+    assert attempt.score == 7
+    for path in (f"/receipts/{attempt.pk}/", f"/staff/receipts/{attempt.pk}/"):
+        assert site.staff.get(path).status_code == 200

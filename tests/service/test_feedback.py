@@ -21,7 +21,7 @@ def test_each_level_shows_what_staff_chose(site, level, score, hint):
     site.set_up(feedback=level)
     attempt = site.hand_in(site.one, work(factor=1, more="1 / 0"))
     page = seen(site, attempt)
-    assert ("2 / 4" in page, "3 / 10" in page, "HINT" in page) == (score, score, hint)
+    assert ("2 / 4" in page, "2 / 10" in page, "HINT" in page) == (score, score, hint)
     assert "ZeroDivisionError" in page
     site.act("publish")
     assert "HINT" in seen(site, attempt) and "5 / 10" in seen(site, attempt)
@@ -36,6 +36,15 @@ def test_resubmitting_tells_nothing_of_a_choice(site, level, counts):
         attempts = [site.hand_in(client, work(choice=choice)) for choice in choices]
         pages.append([seen(site, attempt) for attempt in attempts])
     assert pages[0] == pages[1]
+
+
+def test_what_can_be_guessed_in_a_shipped_assignment(site):
+    from graders.service.guessable import guessable
+    from tests.courses import shipped_release
+
+    found = set(guessable(shipped_release("ridge")))
+    assert {"best_model", "outlier_county", "palm_beach_interval"} <= found
+    assert found.isdisjoint({"thin_svd", "r_squared"})
 
 
 def test_a_choice_that_is_no_option_is_pointed_out(site):
@@ -60,7 +69,7 @@ def test_publishing_closes_uploads_except_under_an_extension(site):
     site.act("publish")
     assert site.hand_in(site.one, work()) is None
     page = seen(site, site.hand_in(site.two, work()))
-    assert "5 / 10" in page and "1 Feb 2999" in page
+    assert "4 / 10" in page and "1 Feb 2999" in page
 
 
 def test_an_error_is_explained_to_staff_alone_and_costs_nothing(site):
@@ -89,6 +98,7 @@ def test_the_handout_is_the_saved_release_with_the_students_id(site):
     site.edit("solutions/hw.py", "len(best_model)", "x.sum()")
     (site.root / "solutions" / "hw.py").rename(site.root / "solutions" / "own.py")
     (site.root / "assignments" / "hw.yaml").rename(site.root / "assignments" / "own.yaml")
+    site.edit("assignments/own.yaml", "problems:", "languages: [python, r]\nproblems:")
     site.set_up("own")
     site.edit("solutions/own.py", "size=3", "size=4")
     site.act("regrade", "own")
@@ -96,4 +106,5 @@ def test_the_handout_is_the_saved_release_with_the_students_id(site):
     (saved,) = site.root.glob("releases/own/*/numbers.dat")
     assert archive.read(f"own-numbers-{saved.parent.name}.dat") == saved.read_bytes()
     assert rb"STUDENT_ID = \"1002\"" in archive.read("own.ipynb")
+    assert b'STUDENT_ID <- "1002"' in archive.read("own.qmd")
     assert site.hand_in(site.two, archive.read("own.ipynb"), "own").status == "graded"

@@ -23,7 +23,7 @@ def test_crashes_lose_nothing_and_a_backup_restores(tmp_path, cluster):
         uploads = rush(students, "hw", texts, 1.5, crashes)
         wait_for(lambda: site.staff.open("/staff/"))
         grades, rows = site.staff.open("/staff/assignments/hw/grades.csv").text, site.attempts()
-        assert "5 / 10" not in site.staff.open("/staff/assignments/hw/?q=00001").text
+        assert site.staff.open("/staff/assignments/hw/?q=00001").text.count("7 / 10") == 1
     found = [(rows[u.receipt]["times_recorded"], rows[u.receipt]["score"]) for u in uploads]
     assert found == [(1, 5 + at % 2 * 2) for at in range(9)]
 

@@ -88,6 +88,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=200, unique=True)),
+                ("withheld", models.JSONField(default=list)),
                 ("opens", models.DateTimeField(blank=True, null=True)),
                 (
                     "feedback",

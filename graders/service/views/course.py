@@ -60,12 +60,14 @@ def set_up(request: Visit, name: str) -> HttpResponse:
     if not form.is_valid():
         context = {"form": form, "outline": outline, "zone": timezone.get_current_timezone_name()}
         return render(request, "set_up.html", {**context, "offering": offering})
-    fields = form.Meta.fields
     if not offering.pk:
-        offering.snapshot_id = take_snapshot(name)
+        take_snapshot(offering)
     with transaction.atomic():
-        offering.save(update_fields=fields if offering.pk else None)
-        what = "Settings: " + ", ".join(f"{field} {getattr(offering, field)}" for field in fields)
+        offering.save(update_fields=form.Meta.fields if offering.pk else None)
+        what = (
+            f"Opens {when(offering.opens) if offering.opens else 'never'}; {offering.feedback} "
+            f"feedback; {offering.attempts_a_day} attempts a day; the {offering.counts} counts"
+        )
         why = form.cleaned_data["why"]
         Change.objects.create(who=request.user, offering=offering, what=what, why=why)
     return redirect("class", name)

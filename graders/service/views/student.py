@@ -52,12 +52,17 @@ def assignment(request: Visit, name: str) -> HttpResponse:
 
 def handout(request: Visit, name: str) -> HttpResponse:
     from graders.publish.handout import handout
+    from graders.publish.quarto import quarto, quarto_files
 
     offering, member = offering_for(request, name), request.user
     own_id = member.student_id or member.email or member.system_id
+    files: dict[str, bytes] = {}
     with _RELEASES:
         release = release_of(offering.snapshot_id, name)
-        files = {f"{name}.ipynb": handout(release, student_id=own_id).encode(), **release.files}
+        if "python" in release.assignment.spec.languages:
+            files |= {f"{name}.ipynb": handout(release, {}, own_id).encode(), **release.files}
+        if "r" in release.assignment.spec.languages:
+            files |= {f"{name}.qmd": quarto(release, {}, own_id).encode(), **quarto_files(release)}
     return download(*files.popitem()) if len(files) == 1 else download(f"{name}.zip", zipped(files))
 
 
