@@ -1,5 +1,6 @@
 """The `grader` command. Each command imports what it needs when it runs, to keep --help quick."""
 
+import gc
 import os
 import sys
 
@@ -36,6 +37,7 @@ for command in (init, release, verify, grade, explain, gradescope, *SERVICE_COMM
 def main() -> None:
     # Cores go to students, one each; and a sum must not depend on how it was split over threads.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    gc.set_threshold(50_000)  # At the default, a sixth of the imports' time goes on collecting.
     try:
         grader()
     except (GraderError, OSError) as error:

@@ -1,6 +1,8 @@
 """Each problem as an otter test, which otter's own runner executes in the judge."""
 
 from collections.abc import Callable
+from copy import copy
+from functools import cache
 from typing import Any
 
 from otter.test_files import ExceptionTestFile
@@ -38,10 +40,14 @@ class StandIn:
         return self.outcome
 
 
+@cache
+def _unrun_test(name: str, points: float) -> Any:
+    return ExceptionTestFile.from_string(_SOURCE.format(name=name, points=points), f"tests/{name}")
+
+
 def run_test(name: str, points: float, judge: Callable[[], Verdict]) -> tuple[Any, Verdict]:
     """Otter's scored test file, and the verdict behind it."""
-    test = ExceptionTestFile.from_string(_SOURCE.format(name=name, points=points), f"tests/{name}")
-    stand_in = StandIn(judge)
+    test, stand_in = copy(_unrun_test(name, points)), StandIn(judge)
     test.run({"answer": stand_in})
     # Otter counts any exception as a failed test, but a fault of ours is never a student's zero.
     if isinstance(stand_in.outcome, Exception):
