@@ -16,7 +16,7 @@ from graders.errors import GraderError, UnreadableError
 from graders.grading.identity import identify, other_sets
 from graders.grading.otter_tests import run_test
 from graders.grading.program import program_of
-from graders.grading.r import as_asked, in_r_words
+from graders.grading.r import as_asked, in_r_words, package_flags
 from graders.grading.result import ProblemResult, Result
 from graders.grading.submission import Origin, Submission
 from graders.grading.written import written_answers
@@ -86,6 +86,7 @@ class Judge:
                 f"{self.assignment.name}. Send your {self.assignment.name} notebook."
             )
         flags += [f"Graded {submission.file_name}, not {fault}" for fault in submission.damaged]
+        flags += package_flags(faults)
         fits = other_sets(release, values, problems)
         flags += [
             f"`{name}` is right for set {index}, not its own." for name, index in fits.items()

@@ -1,6 +1,7 @@
 """What the judge needs to know of R: its habits of form, and its words."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from graders.checks.base import Check, Known
 from graders.course.release import Release
+from graders.portable.failure import Failure
 from graders.portable.plain import Plain
 
 _WORDS = {
@@ -23,6 +25,7 @@ _WORDS = {
     "in the text cell below": "below",
 }
 _ASKED_NAMES = re.compile(r"`\(([\w, ]+)\)`")
+_ABSENT = re.compile(r"there is no package called ‘([\w.]{1,60})’")
 _PREDICTED = ["fit", "lwr", "upr"]
 
 
@@ -30,6 +33,12 @@ def in_r_words(text: str) -> str:
     for python, r in _WORDS.items():
         text = text.replace(python, r)
     return text
+
+
+def package_flags(faults: Iterable[Failure]) -> list[str]:
+    """Right work may have lost points for want of a package that staff could install."""
+    absent = {name for fault in faults for name in _ABSENT.findall(fault.reason)}
+    return [f"It uses the R package {name}, which is not installed." for name in sorted(absent)]
 
 
 def setup_file(release: Release) -> str:

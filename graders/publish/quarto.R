@@ -8,7 +8,9 @@ set_for <- function(typed) {
   bytes <- ifelse(bytes %in% 65:90, bytes + 32, bytes)
   bytes <- bytes[bytes %in% c(48:57, 97:122)]
   bytes <- utils::head(bytes[cumsum(bytes != 48) > 0], 100)
-  if (!length(bytes)) message("Type your ID as ", ID_NAME, " at the top and run that chunk: these will change.")
+  if (!length(bytes)) {
+    cat("Type your ID as", ID_NAME, "at the top and run that chunk: these will change.\n")
+  }
   Reduce(function(state, byte) ((state + byte) * 48271) %% (2^31 - 1), bytes, 0) %% length(SETS)
 }
 
@@ -17,8 +19,9 @@ my_numbers <- function(generator) {
   numbers <- SETS[[index + 1]][[generator]]
   cat("Your numbers (set ", index, ")\n", sep = "")
   for (name in names(numbers)) {
+    value <- numbers[[name]]
     cat(name, "=\n")
-    if (length(unlist(numbers[[name]])) <= 40) print(numbers[[name]]) else cat(describe(numbers[[name]]), "\n")
+    if (length(unlist(value)) <= 40) print(value) else writeLines(describe(value))
   }
   invisible(numbers)
 }
@@ -31,24 +34,30 @@ describe_shape <- function(shape) {
   paste("a", paste(shape, collapse = " x "), if (length(shape) == 2) "matrix" else "array")
 }
 
+describe_table <- function(rows, columns) {
+  paste("a data frame of", rows, "rows, with the columns", toString(columns))
+}
+
+describe_parts <- function(count, parts) sprintf("a list of %d items (%s)", count, toString(parts))
+
 shape_of <- function(value) if (is.null(dim(value))) length(value) else dim(value)
 
 describe <- function(value) {
   if (is.null(value)) return("NULL")
-  if (is.data.frame(value)) return(paste("a data frame of", nrow(value), "rows, with the columns", toString(names(value))))
+  if (is.data.frame(value)) return(describe_table(nrow(value), names(value)))
   if (is.numeric(value) || is.logical(value)) return(describe_shape(shape_of(value)))
-  if (is.character(value) || is.factor(value)) return(if (length(value) == 1) "text" else "several texts")
+  if (is.character(value) || is.factor(value)) return("text")
   if (is.object(value) || !is.list(value)) return(paste("an object of class", class(value)[1]))
-  paste0("a list of ", length(value), " items (", toString(vapply(utils::head(value), describe, "")), ")")
+  describe_parts(length(value), vapply(utils::head(value), describe, ""))
 }
 
 needed <- function(form) {
   switch(form$kind,
     text = "text",
     numbers = if (is.null(form$shape)) "numbers" else describe_shape(form$shape),
-    table = paste("a data frame of", form$rows, "rows, with the columns", toString(form$columns)),
+    table = describe_table(form$rows, form$columns),
     parts = paste0(
-      "a list of ", length(form$parts), " items (", toString(vapply(form$parts, needed, "")), ")",
+      describe_parts(length(form$parts), vapply(form$parts, needed, "")),
       if (length(form$keys)) paste(" named", toString(form$keys))
     )
   )
@@ -59,7 +68,8 @@ fits <- function(value, form, asked = NULL) {
   labels <- if (length(dim(value)) == 2) colnames(value) else names(value)
   switch(form$kind,
     text = length(unlist(value)) == 1 && (is.character(unlist(value)) || is.factor(unlist(value))),
-    table = is.data.frame(value) && nrow(value) == form$rows && ncol(value) <= length(form$columns) &&
+    table = is.data.frame(value) && nrow(value) == form$rows &&
+      ncol(value) <= length(form$columns) &&
       sum(!simplify(form$columns) %in% simplify(labels)) <= is.character(attr(value, "row.names")),
     numbers = fits_numbers(value, form$shape, labels),
     parts = fits_parts(value, form, asked)
@@ -68,10 +78,13 @@ fits <- function(value, form, asked = NULL) {
 
 fits_numbers <- function(value, shape, labels) {
   if (is.data.frame(value)) value <- as.matrix(value)
-  if (is.list(value) && length(unique(lengths(value))) == 1) value <- do.call(rbind, lapply(value, c))
+  if (is.list(value) && length(unique(lengths(value))) == 1) {
+    value <- do.call(rbind, lapply(value, c))
+  }
   if (!(is.numeric(value) || is.logical(value) || is.complex(value))) return(FALSE)
   if (is.null(shape)) return(length(value) > 0)
-  if (identical(labels, c("fit", "lwr", "upr")) && length(value) == 3 && prod(shape) <= 2) return(TRUE)
+  is_prediction <- identical(labels, c("fit", "lwr", "upr")) && length(value) == 3
+  if (is_prediction && prod(shape) <= 2) return(TRUE)
   identical(as.numeric(shape_of(value)[shape_of(value) != 1]), shape[shape != 1])
 }
 
@@ -108,33 +121,38 @@ function_complaint <- function(answer, check) {
 choice_complaint <- function(answer, check) {
   keys <- names(check$options)
   said <- simplify(if (is.language(answer)) deparse1(answer) else unlist(answer))
-  if (is.logical(answer) && length(answer) == 1) said <- if (any(simplify(keys) == "yes")) ifelse(answer, "yes", "no") else said
   known <- simplify(c(keys, check$options, paste(keys, check$options)))
+  known <- c(known, c(yes = "true", no = "false")[intersect(known, c("yes", "no"))])
   chosen <- said %in% known | sub("^(model|option|choice|answer)", "", said) %in% known
   if (!length(said) || !all(chosen) || length(said) > 1 && !check$several) {
-    paste0("needs to be ", if (check$several) "a vector of one or more of" else "one of", ": ", toString(keys))
+    paste("needs to be", if (check$several) "one or more of:" else "one of:", toString(keys))
   }
+}
+
+plot_complaint <- function(answer) {
+  is_plot <- inherits(answer, c("ggplot", "recordedplot", "trellis"))
+  if (!is_plot && grDevices::dev.cur() == 1) "has no plot yet"
+}
+
+formula_complaint <- function(answer) {
+  if (!is.character(unlist(answer))) return("needs to be text, between quotes")
+  if (any(grepl("(^|= )[.]{3}\\s*$", unlist(answer)))) "still has its `...`"
 }
 
 grader.check <- function(name) {
   check <- CHECKS[[name]]
   if (is.null(check)) stop("There is no self-check called ", name, ".", call. = FALSE)
   answer <- get0(name, parent.frame())
-  is_formula <- check$kind %in% c("formula", "derivation")
-  complaint <- if (check$kind == "plot") {
-    if (!inherits(answer, c("ggplot", "recordedplot", "trellis")) && grDevices::dev.cur() == 1) "has no plot yet"
-  } else if (is.null(answer) || is_formula && is.character(answer) && any(grepl("(^|= )[.]{3}\\s*$", answer))) {
-    "has no answer yet"
-  } else if (is_formula) {
-    if (!is.character(unlist(answer))) "needs to be text, between quotes"
-  } else {
-    switch(check$kind,
-      "function" = function_complaint(answer, check),
-      choice = choice_complaint(answer, check),
-      form_complaint(answer, check$forms, check$names)
-    )
-  }
-  cat(if (length(complaint)) paste0("Not yet: `", name, "` ", complaint, ".") else paste0(name, ": ", FORM_ONLY), "\n", sep = "")
+  complaint <- switch(if (is.null(answer) && check$kind != "plot") "blank" else check$kind,
+    blank = "has no answer yet",
+    plot = plot_complaint(answer),
+    "function" = function_complaint(answer, check),
+    choice = choice_complaint(answer, check),
+    value = form_complaint(answer, check$forms, check$names),
+    formula_complaint(answer)
+  )
+  if (is.null(complaint)) return(writeLines(paste0(name, ": ", FORM_ONLY)))
+  writeLines(paste0("Not yet: `", name, "` ", complaint, "."))
 }
 
 # Attached, so that `rm(list = ls())` spares them.

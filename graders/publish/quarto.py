@@ -113,10 +113,9 @@ def quarto_files(release: Release) -> dict[str, bytes]:
 
 def _self_check(check: Check[Any], public: dict[str, Plain]) -> dict[str, Plain]:
     """Sizes, labels and example inputs: no expected number, not even an example's."""
-    forms = [""] if isinstance(check, Symbolic) else forms_of(public)
     return {
         "kind": public["kind"],
-        "forms": [_form(form, public.get("any_length", False)) for form in forms],
+        "forms": [_form(form, public.get("any_length", False)) for form in forms_of(public)],
         "names": asked_names(check),
         "inputs": [to_plain(example["inputs"]) for example in public.get("examples", ())],
         "options": public.get("options"),

@@ -43,7 +43,8 @@ def test_a_problem_gets_the_base_plot_that_is_drawn_beside_it(run):
     assert tidy["p"] != tidy["q"]
     script = f"plot(0); x <- 1; p <- {first}; plot(5); y <- 2; png('a.png'); {second}; dev.off()"
     assert run(script, "grader.check('q'); plot(7)").values("pq") == tidy
-    unrelated = run("plot(1); x <- 1; p <- NULL; grader.check('p'); plot(2)").values("p")
+    assert run(f"p <- NULL; grader.check('p'); {first}").values("p")["p"] == tidy["p"]
+    unrelated = run("plot(1); x <- 1; p <- NULL; grader.check('p'); y <- 2; plot(2)").values("p")
     assert unrelated["p"].reason == "`p` is still NULL"
 
 

@@ -92,11 +92,14 @@ def test_feedback_names_the_chunk_and_speaks_of_r(grade_r, ridge):
     answers = {
         "thin_svd": "thin_svd <- function(X) {\n  X %*% X\n}",
         "ols_formula": "#| eval: false\n" + RIGHT["ols_formula"],
+        "hat_row_sums": "not.a.package::hat(X)",
         "ridge_variance": "ridge_variance <- function(X, lam, sigma2) if (FALSE) 1",
         "prediction_interval": "prediction_interval <- function(x, y, x0, level) "
         'predict(lm(y ~ x), list(x = x0), interval = "prediction", level = level)',
     }
-    problems = grade_r(quarto(ridge, answers)).problems
+    result = grade_r(quarto(ridge, answers, "s123"))
+    assert result.flags == ("It uses the R package not.a.package, which is not installed.",)
+    problems = result.problems
     failure = problems["thin_svd"].verdict.failure
     assert (failure.place, failure.source) == ("chunk 4 (thin_svd), line 3", "X %*% X")
     assert failure.reason == "Error in %*%(): non-conformable arguments"

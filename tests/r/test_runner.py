@@ -107,10 +107,10 @@ def test_an_answer_counts_as_at_its_last_check(run):
         "k <- 10; f <- function(a) k * helper(a); grader.check('f'); k <- 20",
         "z <- later + helper(0)",
         "helper <- function(a) a + 1; later <- 5\nf <- function(a) 0",
-        "p <- NULL; q <- function(a) {\n  NULL\n}",
+        "p <- NULL; q <- function(a) { return(7) }",
     )
     assert student.values("xyzp") == {"x": 2, "y": 4, "z": 6, "p": Failure("`p` is still NULL")}
-    assert student.call("f", [[1]]) == [20]
+    assert (student.call("f", [[1]]), student.call("q", [[1]])) == ([20], [7])
     assert student.call("x", [[1]]) == [Failure("`x` must be a function")]
     [redefined] = student.faults
     assert "defined again below its last self-check" in redefined.reason
@@ -119,7 +119,7 @@ def test_an_answer_counts_as_at_its_last_check(run):
 def test_files_are_found_and_random_numbers_repeat(run):
     chunks = (
         r"""rm(list = ls(all.names = TRUE)); source("~/hw/helper.R")
-        paths <- c("C:\\Users\\me\\D.csv", "../data/d.csv", "https://example.invalid/d.csv?raw=1")
+        paths <- c("C:\\Users\\me\\D.csv", file.choose(), "https://example.invalid/d.csv?raw=1")
         x <- sapply(paths, function(path) twice(read.csv(path)$a), USE.NAMES = FALSE)
         y <- rnorm(2); set.seed(NULL); z <- runif(1); f <- function() rnorm(1)
         write.csv(1, "/elsewhere/d.csv")""",

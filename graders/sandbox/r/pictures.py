@@ -7,7 +7,7 @@ from .interpreter import Held
 
 @dataclass
 class Pictures:
-    """Beside means after the answer before it, and before its self-check or the next answer."""
+    """That is the last page since the answer before it, or else the first before the next."""
 
     names: frozenset[str]  # The problems that ask for a plot.
     _pages: dict[str, tuple[int, Held]] = field(default_factory=dict)
@@ -20,15 +20,11 @@ class Pictures:
             self.reach(self._open)
 
     def reach(self, name: str) -> None:
-        """The notebook has come to this answer."""
+        """The notebook has set or checked this answer."""
         self._open = name if name in self.names else None
         if self._open and self._unclaimed:
             self._pages[name] = self._unclaimed
         self._unclaimed = None
-
-    def check(self, name: str) -> None:
-        self.reach(name)
-        self._open = None
 
     def page_of(self, name: str) -> Held | None:
         return self._pages[name][1] if name in self._pages else None

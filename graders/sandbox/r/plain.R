@@ -8,7 +8,8 @@ room <- MAX_ENTRIES
 plain <- function(value) {
   force(value)
   room <<- MAX_ENTRIES
-  tryCatch(reduce(value, MAX_DEPTH), too_large = function(...) opaque("more than 2,000,000 entries"))
+  too_large <- function(...) opaque("more than 2,000,000 entries")
+  tryCatch(reduce(value, MAX_DEPTH), too_large = too_large)
 }
 
 reduce <- function(value, depth) {
@@ -37,7 +38,8 @@ has_labels <- function(value) {
 reduce_atomic <- function(value) {
   if (is.complex(value)) {
     # `eigen` can give right, real answers a complex type and a trace of rounding.
-    if (!isTRUE(max(0, abs(Im(value))) <= 1e-9 * max(0, abs(Re(value))))) return(opaque("complex numbers"))
+    is_real <- max(0, abs(Im(value))) <= 1e-9 * max(0, abs(Re(value)))
+    if (!isTRUE(is_real)) return(opaque("complex numbers"))
     value <- Re(value)
   }
   if (length(dim(value)) > 1) {
@@ -49,7 +51,8 @@ reduce_atomic <- function(value) {
     return(json_list(apply(value, 1, function(row) json_list(json_entries(row)))))
   }
   if (has_labels(value)) {
-    return(tagged("series", labels = json_list(json_text(names(value))), values = json_column(value)))
+    labels <- json_list(json_text(names(value)))
+    return(tagged("series", labels = labels, values = json_column(value)))
   }
   if (length(value) == 1) json_entries(value) else json_column(value)
 }
@@ -73,15 +76,16 @@ json_column <- function(value) {
 json_array <- function(value) {
   shape <- if (is.null(dim(value))) length(value) else dim(value)
   entries <- as.vector(aperm(array(as.vector(value), shape)))
-  dtype <- if (anyNA(entries) || is.double(entries)) "float64" else if (is.logical(entries)) "bool" else "int64"
-  if (dtype == "float64") entries <- as.double(entries)
+  if (anyNA(entries)) entries <- as.double(entries)
+  dtype <- c(double = "float64", integer = "int64", logical = "bool")[[typeof(entries)]]
   bytes <- if (dtype == "bool") as.raw(entries) else writeBin(entries, raw(), 8, "little")
-  tagged("array", dtype = json_text(dtype), shape = json_list(sprintf("%d", shape)), data = base64(bytes))
+  shape <- json_list(sprintf("%d", shape))
+  tagged("array", dtype = json_text(dtype), shape = shape, data = base64(bytes))
 }
 
 json_table <- function(table) {
-  is_flat <- vapply(table, function(column) is.atomic(column) && NCOL(column) == 1, NA)
-  if (!all(is_flat)) table <- do.call(data.frame, c(as.list(table), check.names = FALSE))
+  # `aggregate` can put a whole matrix in one column.
+  if (any(vapply(table, NCOL, 0) > 1)) table <- do.call(data.frame, c(table, check.names = FALSE))
   rows <- attr(table, "row.names")
   tagged(
     "table",

@@ -41,7 +41,8 @@ drawing <- function(plot) {
     known <- c("GeomPoint", "GeomRect", "GeomAbline", LINES, if (length(panels)) ANNOTATIONS)
     readable <- all(vapply(plot$layers, function(layer) inherits(layer$geom, known), NA))
   }
-  tagged("drawing", panels = json_list(panels), picture = if (readable) "null" else picture_of(plot))
+  picture <- if (readable) "null" else picture_of(plot)
+  tagged("drawing", panels = json_list(panels), picture = picture)
 }
 
 # Empty if it cannot be drawn: staff then look at the submission itself.

@@ -63,10 +63,12 @@ local(envir = new.env(parent = baseenv()), {
     key
   }
 
+  # The handout's placeholder: NULL, or a function that can only return it.
   is_stub <- function(value) {
-    if (typeof(value) != "closure") return(is.null(value))
-    !length(setdiff(all.names(body(value)), c("{", "return", "..."))) &&
-      all(vapply(as.list(body(value)), function(part) is.null(part) || is.language(part), NA))
+    is_idle <- function(node) {
+      is.null(node) || head_of(node) %in% c("{", "return") && all(vapply(node[-1], is_idle, NA))
+    }
+    if (typeof(value) == "closure") is_idle(body(value)) else is.null(value)
   }
 
   # A key for each global that was set since the last message, and null for each that has gone.
@@ -138,7 +140,7 @@ local(envir = new.env(parent = baseenv()), {
     fault <- attempt(function() {
       result <- as_student(withVisible(eval(statement$code, globalenv())))
       if (result$visible && !inherits(result$value, "gg")) {
-        eval(quote(print(value)), result["value"], globalenv())
+        eval(as.call(c(print, quote(value))), result["value"], globalenv())
       }
       NULL
     })
@@ -153,8 +155,8 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   call_function <- function(key, name, forbid, ...) {
-    # By name, so that R's messages and `substitute` see `f(x1, x2)` and not the numbers.
-    given <- structure(list(...), names = sprintf("x%d", seq_len(...length())))
+    # By name, so that R's messages and `substitute` see names and not the numbers.
+    given <- structure(list(...), names = sprintf("input%d", seq_len(...length())))
     invocation <- as.call(lapply(c(name, names(given)), as.name))
     given[[name]] <- held[[key]]
     result <- function() as_student(eval(invocation, given, globalenv()))

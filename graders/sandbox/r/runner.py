@@ -89,7 +89,7 @@ class RRunner(Runner):
         question = message["question"]
         if "check" in question:
             self._notebook.check(question["check"])
-            self._pictures.check(question["check"])
+            self._pictures.reach(question["check"])
             return None
         self._notebook.check(ID_NAME)  # It must outlast `rm(list = ls())`.
         try:

@@ -60,7 +60,7 @@ bound <- function(node) {
 
 # A statement starts on a line with no indent. Pieces are joined while the parser wants more.
 salvage <- function(cell, lines) {
-  starts <- union(1, grep("^(?!else\\b)[^\\s#})\\]{]", lines, perl = TRUE))
+  starts <- union(1, grep("^[^\\s#})\\]{]", lines, perl = TRUE))
   ends <- c(starts[-1] - 1, length(lines))
   bare <- gsub("\"[^\"]*\"|'[^']*'|#.*", "", lines)
   depth <- cumsum(nchar(gsub("[^[({]", "", bare)) - nchar(gsub("[^])}]", "", bare)))
@@ -73,11 +73,13 @@ salvage <- function(cell, lines) {
       code <- parse_lines(cell, lines, first, ends[last])
       if (is.expression(code) || !grepl("end of input|INCOMPLETE_STRING", code)) break
     }
-    if (!is.expression(code)) {
+    if (is.expression(code)) {
+      found <- c(found, described(code))
+    } else {
       # What lies inside the broken brackets is not run. A bracket never closed hides nothing.
       last <- c(joinable[depth[ends[joinable]] <= c(0, depth)[first]], piece)[1]
+      found <- c(found, broken(code, lines, first, ends[last]))
     }
-    found <- c(found, if (is.expression(code)) described(code) else broken(code, lines, first, ends[last]))
     piece <- last + 1
   }
   found

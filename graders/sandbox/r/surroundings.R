@@ -11,7 +11,7 @@ absent <- character()
 options(keep.parse.data = FALSE)
 
 move_in <- function(files, start) {
-  given_files <<- structure(file.path(scratch, files), names = base_name(files))
+  given_files <<- structure(file.path(scratch, files), names = base_name(as.character(files)))
   seed <<- start
   for (name in c("file", "gzfile", "url", "file.exists")) redirect(name)
   attach(stand_ins, name = "grader", warn.conflicts = FALSE)
@@ -51,7 +51,8 @@ redirect <- function(name) {
 
 note_packages <- function(source) {
   words <- strsplit(source, "[^[:alnum:].]+", perl = TRUE)[[1]]
-  if ("tidyverse" %in% words) words <- c(words, TIDYVERSE, "magrittr")
+  if ("tidyverse" %in% words) words <- c(words, TIDYVERSE)
+  if ("dplyr" %in% words) words <- c(words, "magrittr") # For `%>%`.
   mentioned <<- union(mentioned, intersect(words, installed))
 }
 
@@ -80,6 +81,8 @@ about_packages <- function(error, lacks_function) {
 
 # Stand-ins ------------------------------------------------------------------------------------
 
+DEVICES <- c("png", "jpeg", "pdf", "svg", "dev.new", "x11", "X11", "windows", "quartz")
+SKIPPED <- c("install.packages", "update.packages", "download.file", "View", "browser")
 skipped <- function(...) invisible()
 numbers_file <- NULL
 banned <- list()
@@ -101,6 +104,10 @@ stand_ins <- list(
     numbers <- ask(numbers = generator, file = numbers_file, id = globalenv()$STUDENT_ID)
     if (is.null(numbers)) stop("the handout has no numbers of that name") else numbers
   },
+  file.choose = function(...) {
+    tables <- given_files[endsWith(names(given_files), ".csv")]
+    if (length(tables) == 1) tables[[1]] else stop("nobody can choose a file during grading")
+  },
   set.seed = function(seed, ...) set.seed(if (is.null(seed)) runner$seed else seed, ...),
   setwd = function(dir) {
     inside <- tryCatch(startsWith(normalizePath(dir, mustWork = TRUE), scratch), error = skipped)
@@ -110,8 +117,8 @@ stand_ins <- list(
   `:::` = qualified(function(package, name) get(name, asNamespace(package), inherits = FALSE))
 )
 stand_ins[c("quit", "q")] <- list(function(...) stop("the code asked R to quit", call. = FALSE))
-stand_ins[c("png", "jpeg", "pdf", "svg", "dev.new", "x11", "X11", "windows", "quartz")] <- list(open_device)
-stand_ins[c("install.packages", "update.packages", "download.file", "View", "browser")] <- list(skipped)
+stand_ins[DEVICES] <- list(open_device)
+stand_ins[SKIPPED] <- list(skipped)
 for_documents <- list(
   opts_chunk = list(set = skipped), opts_knit = list(set = skipped), include_graphics = skipped,
   kable = function(x, ...) x, here = file.path
