@@ -16,6 +16,7 @@ from ..errors import GraderError
 from . import access
 from .process import StudentProcess
 from .program import Program
+from .r.installation import require_ggplot, require_r
 from .student import Student
 
 _START = (
@@ -23,7 +24,6 @@ _START = (
     "from graders.sandbox.warm import main; main()"
 )
 _NEVER_PRELOADED = ("_", "conftest", "distutils", "example", "sandbox", "setup", "test")
-_PATH = f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin"
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 
 
@@ -88,15 +88,13 @@ class Sandbox:
     def run(self, program: Program) -> Iterator[Student]:
         """Run the notebook, and keep its process for questions."""
         access.require_closed(self._secrets)
-        if program.language == "r" and not shutil.which("Rscript", path=_PATH):
-            raise GraderError(
-                "This submission is in R, which is not installed. On Debian or Ubuntu, run "
-                "`apt-get install r-base-core r-cran-ggplot2`. For a container or Gradescope, "
-                "put `languages: [python, r]` in the assignment's YAML."
-            )
+        if program.language == "r":
+            require_r(_environment(self._root))
         student = Student(program, lambda: StudentProcess(self._control, program, self._lost))
         with closing(student):
             student.load()
+            if program.language == "r":
+                require_ggplot(program, student, _environment(self._root))
             yield student
 
     def _lost(self) -> GraderError:
@@ -117,7 +115,7 @@ def _environment(root: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
         **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
-        "PATH": _PATH,
+        "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
         "HOME": str(root),
         "TMPDIR": str(root),
         "USER": "student",

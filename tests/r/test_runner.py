@@ -8,6 +8,7 @@ import pytest
 from graders.errors import GraderError
 from graders.portable.failure import Failure
 from graders.portable.plain import Opaque
+from graders.sandbox import launcher
 
 
 def faults(student):
@@ -157,3 +158,13 @@ def test_without_r_the_fault_is_ours(run, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
     with pytest.raises(GraderError, match="apt-get install r-base-core"):
         run("x <- 1")
+
+
+def test_without_ggplot2_the_fault_is_ours(run, monkeypatch, tmp_path):
+    chunk = "library(ggplot2, lib.loc = '.')"
+    assert "no package called ‘ggplot2’" in run(chunk).faults[0].reason
+    usual = launcher._environment
+    no_library = {"R_LIBS_SITE": str(tmp_path)}
+    monkeypatch.setattr(launcher, "_environment", lambda root: usual(root) | no_library)
+    with pytest.raises(GraderError, match="uses ggplot2, which is not installed"):
+        run(chunk)

@@ -37,9 +37,14 @@ drawing <- function(plot) {
   readable <- inherits(plot, "ggplot")
   if (readable) {
     built <- ggplot2::ggplot_build(plot)
-    panels <- unlist(lapply(seq_len(nrow(built$layout$layout)), panel_of, built))
+    # R could draw it, so a failure to read it is ours, and must cost the student nothing.
+    read_all <- function() unlist(lapply(seq_len(nrow(built$layout$layout)), panel_of, built))
+    panels <- tryCatch(read_all(), error = function(...) {
+      readable <<- FALSE
+      NULL
+    })
     known <- c("GeomPoint", "GeomRect", "GeomAbline", LINES, if (length(panels)) ANNOTATIONS)
-    readable <- all(vapply(plot$layers, function(layer) inherits(layer$geom, known), NA))
+    readable <- readable && all(vapply(plot$layers, function(one) inherits(one$geom, known), NA))
   }
   picture <- if (readable) "null" else picture_of(plot)
   tagged("drawing", panels = json_list(panels), picture = picture)
