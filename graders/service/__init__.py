@@ -4,11 +4,17 @@ import os
 
 import django
 
+from graders.errors import GraderError
+
 
 def start() -> None:
     """Set Django up from the environment variables that `settings` reads."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "graders.service.settings"
-    django.setup()
+    try:
+        django.setup()
+    except ValueError as error:
+        remedy = "Percent-encode any user name and password in it."
+        raise GraderError(f"A GRADER_ variable cannot be read: {error}. {remedy}") from error
 
 
 def migrate() -> None:

@@ -4,16 +4,19 @@ import logging
 import os
 import socket
 import time
+import warnings
+from typing import Any
 
 from celery import Celery
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import Error, connection
 from kombu.exceptions import OperationalError
+from redis import RedisError
 
 from graders.service.queue import unclaimed
 
-_TASK = "grade_next"
-_SEND_AGAIN = 5  # Seconds.
+_TASK, _QUEUE = "grade_next", "homework-grader"
 _AHEAD = 200
 
 
@@ -22,7 +25,7 @@ def _app() -> Celery:
     app.conf.update(
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
-        task_default_queue="homework-grader",
+        task_default_queue=_QUEUE,
         task_ignore_result=True,
         task_publish_retry=False,
         worker_enable_remote_control=False,
@@ -32,26 +35,31 @@ def _app() -> Celery:
 
 
 def dispatch() -> None:
-    """Send a task for each attempt that waits. Uploads therefore never wait for the broker."""
+    """Keep a task in the broker for each attempt that waits. An upload never waits for Redis."""
     app = _app()
-    sent: dict[int, float] = {}
     while True:
-        now = time.monotonic()
-        sent = {pk: at for pk, at in sent.items() if now - at < _SEND_AGAIN}
         try:
-            for pk in set(unclaimed().values_list("pk", flat=True)[:_AHEAD]) - sent.keys():
-                app.send_task(_TASK, ignore_result=True)
-                sent[pk] = now
-        except (Error, OperationalError) as error:
+            with app.connection_for_write() as broker:
+                _top_up(app, broker)
+        except (Error, OperationalError, RedisError) as error:
             logging.warning("Work cannot be handed out just now: %s", error)
             connection.close()
             time.sleep(1)
+
+
+def _top_up(app: Celery, broker: Any) -> None:
+    while True:
+        if waiting := unclaimed()[:_AHEAD].count():
+            for _ in range(waiting - broker.default_channel.queue_declare(_QUEUE).message_count):
+                app.send_task(_TASK, ignore_result=True, connection=broker)
         time.sleep(0.05)
 
 
 def work() -> None:
     from graders.service.worker import Worker
 
+    # Root is one of the sandbox's ways to confine a student, and no message is unpickled.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     app = _app()
     with Worker() as worker:
 

@@ -72,7 +72,7 @@ def _filled(member: Member, row: Student, roster: Roster) -> Member:
         member.links_used = F("links_used") + 1  # Links sent to the old address stop working.
     # Moodle numbers its participants afresh for each assignment.
     system_id = "" if roster.kind == "moodle" else row.system_id or row.login
-    member.name, member.email = row.name or member.name, email or member.email
+    member.name, member.email = " ".join(row.name.split()) or member.name, email or member.email
     member.student_id = row.student_id or member.student_id
     member.system_id = system_id or member.system_id
     member.is_active = True

@@ -180,3 +180,13 @@ def test_odd_characters_are_graded_and_shown(site, odd):
     assert attempt.score == 7
     for path in (f"/receipts/{attempt.pk}/", f"/staff/receipts/{attempt.pk}/"):
         assert site.staff.get(path).status_code == 200
+
+
+def test_a_fault_of_ours_gets_a_page_that_tells_nothing(site):
+    from graders.service.models import Outcome
+
+    attempt = site.hand_in(site.one, work())
+    Outcome.objects.update(json="SECRET")
+    client = site.client(site.one.member, raise_request_exception=False)
+    page = client.get(f"/receipts/{attempt.pk}/")
+    assert page.status_code == 500 and "on our side" in page.text and "SECRET" not in page.text

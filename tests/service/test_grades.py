@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from tests.intake.exports import KINDS, write_export
 from tests.service.course import ROSTER, work
 
 DUE = datetime(2021, 3, 1, 23, 59, tzinfo=ZoneInfo("America/New_York"))
@@ -25,6 +26,10 @@ def mark(site, client, **fields):
     path = f"mark/why/{client.member.pk}"
     page = site.staff.get(f"/staff/assignments/hw/{path}/").text
     return site.act(path, version=re.search(r'name="version" value="(\w+)"', page)[1], **fields)
+
+
+def filled(page):
+    return base64.b64decode(re.search(r'base64,([^"]+)', page)[1])
 
 
 def settled(site):
@@ -120,7 +125,7 @@ def test_the_lms_export_comes_back_with_settled_scores(site):
         site.hand_in(client, work())
     mark(site, site.one, line=["1"])
     page = site.act("export", file=site.file("book.csv", ROSTER)).text
-    book = base64.b64decode(re.search(r'base64,([^"]+)', page)[1]).decode().splitlines()
+    book = filled(page).decode().splitlines()
     assert [line.rpartition(",")[2] for line in book] == ["Test", "8", "", ""]
     assert "Test Student 2 was left out" in page
 
@@ -139,3 +144,20 @@ def test_importing_a_roster_again(site, roster, said):
     page = site.staff.post("/staff/people/", {"file": site.file("r.csv", roster)}, follow=True)
     assert said in page.text
     assert len(site.table()) == 3 + said.startswith("1 added")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_from_an_lms_and_back(site, tmp_path, kind):
+    from graders.service.people import students
+
+    students().delete()
+    export = write_export(kind, tmp_path, [work().encode(), None, work(1).encode()], title="Test")
+    gradebook = export.gradebook.name, export.gradebook.read_bytes()
+    for _ in range(2):
+        site.staff.post("/staff/people/", {"file": site.file(*gradebook)})
+    site.act("batch", files=site.file("download.zip", export.download.read_bytes()))
+    site.drain()
+    assert [row["total"] for row in site.table()] == ["7", "", "5"]
+    for member in students():
+        site.act(f"students/{member.pk}", override="", problem="final", points=6)
+    assert export.scores(filled(site.act("export", file=site.file(*gradebook)).text)) == ["6"] * 3
