@@ -70,7 +70,7 @@ problems:
       $X^\top (y - Xw) = 0$.
     answer: derivation
     milestones:
-      - {say: Multiply out, uses: [X]}
+      - {say: Multiply out, uses: [X], terms: 2}
     points: 2
 
   residual_sum:
@@ -80,7 +80,7 @@ problems:
       all ones, so that $Xu = 1$ for $u = (1, 0, \dots, 0)$. Show that $1^\top e = 0$.
     answer: derivation
     milestones:
-      - {say: Bring in the first column, uses: [u]}
+      - {say: Bring in the first column, uses: [u, X]}
     points: 2
 
   residuals:

@@ -43,6 +43,8 @@ problems:
     ask: Use your formula for $b$ to work out $E[(Y - b^\top X) X]$.
     answer: derivation
     random: [X, Y]
+    milestones:
+      - {say: Split the expectation, uses: [X, Y], terms: 2}
     points: 2
 
   overall_mean:

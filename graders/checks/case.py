@@ -1,6 +1,7 @@
 """One set of inputs, and what a right answer to it is. Functions and values both use it."""
 
 import hashlib
+import inspect
 import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -124,6 +125,8 @@ def apply_rules(definition: Definition, known: Mapping[str, Any]) -> Assessment:
     """Stop at the first broken rule, so that each may rely on those before it."""
     worst = 0.0
     for rules in definition.rule_sets:
+        if not inspect.isgeneratorfunction(rules):
+            raise AuthorError(f"{locate(rules)} must `yield` each (holds, message).")
         try:
             with np.errstate(all="ignore"):
                 for holds, message in call_by_name(rules, known):

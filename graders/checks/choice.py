@@ -17,13 +17,15 @@ from graders.portable.show import show
 
 
 class ChoiceSpec(Spec):
-    options: dict[int | str, str] = Field(min_length=2)
+    options: dict[int | float | str, str] = Field(min_length=2)
     several: bool = False
 
     @field_validator("options", mode="before")
     @classmethod
     def _words_are_their_own_keys(cls, options: Any) -> Any:
-        if isinstance(options, list) and all(isinstance(word, str | int) for word in options):
+        if isinstance(options, list) and all(
+            isinstance(word, str | int | float) for word in options
+        ):
             return {word: str(word) for word in options}
         return options
 

@@ -27,10 +27,13 @@ class Milestone(BaseModel):
     say: str = Field(min_length=1)
     uses: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
+    terms: int = Field(0, ge=0)  # The fewest that it adds or subtracts, outside any bracket.
 
     def describe(self) -> str:
         lists = {"with": self.uses, "without": self.without}
         told = [f"{word} `{'`, `'.join(names)}`" for word, names in lists.items() if names]
+        told = [text.replace(" or ", "` or `") for text in told]
+        told += [f"with {self.terms} terms, unbracketed"] * (self.terms > 1)
         return f"{self.say.rstrip('.')} (a line {' and '.join(told) or 'of your own'})."
 
 
@@ -112,9 +115,8 @@ class Derivation(Symbolic[DerivationSpec]):
     def _prepare_model(self) -> _Model:
         reference = self.definition.reference
         with authored(reference):
-            lines = [
-                text for run in split_chain(self.answer_of(reference, Known())) for text in run
-            ]
+            runs = split_chain(self.answer_of(reference, Known()), tuple(self.example))
+            lines = [text for run in runs for text in run]
             public = self._public(lines)
             notation = Notation(self.example, self.spec.random, public["variable"])
             task = Task(notation, **public["task"])
@@ -128,8 +130,7 @@ class Derivation(Symbolic[DerivationSpec]):
         spec = self.spec
         start = parse(lines[0], tuple(self.example))
         milestones = [
-            {"say": each.describe(), "uses": list(each.uses), "without": list(each.without)}
-            for each in spec.milestones
+            each.model_dump(mode="json") | {"say": each.describe()} for each in spec.milestones
         ]
         task = {"start": lines[0], "goal": None if spec.ends_in else lines[-1], "form": spec.form}
         return {

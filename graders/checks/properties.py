@@ -37,6 +37,8 @@ def _floats(values: Any) -> Floats:
 
 def close(a: Any, b: Any, scale: Any = None, tolerance: float = RELATIVE) -> Gap:
     """`a` equals `b`, relative to the largest entry of `scale`, or else of `b`."""
+    if scale is None and type(b) is int and b == 0:
+        raise ValueError("nothing is close to 0 without a size to compare with; pass scale=")
     if np.ndim(b) and np.shape(a) != np.shape(b):
         return Gap(math.inf)
     return _gap(_size(_floats(a) - _floats(b)), tolerance * _size(b if scale is None else scale))

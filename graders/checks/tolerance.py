@@ -19,6 +19,7 @@ NUDGES = 3
 SAFETY = 1e4
 ZERO = 1e-9  # Room for an entry that is zero in exact arithmetic, relative to the largest.
 LOOSEST = 1e-4  # The most that the measured part may be, relative to the largest entry.
+_EXACT = ". If an input is singular on purpose, draw it as integers, which are never moved"
 
 
 def measure(
@@ -38,7 +39,7 @@ def measure(
     for nudged in _nudged_instances(instance):
         moved, moved_words = flatten(template_of(compute(nudged)))
         if moved.shape != numbers.shape or moved_words != words:
-            raise IllConditionedError(f"its answer jumps when the inputs move by {NUDGE:g}")
+            raise IllConditionedError(f"its answer jumps when the inputs move by {NUDGE:g}{_EXACT}")
         movement = np.maximum(movement, np.abs(moved - numbers))
     tolerance = relative * np.abs(numbers) + _room(numbers, movement, instance, relative)
     if may_round and relative == RELATIVE:
@@ -66,8 +67,11 @@ def _room(numbers: Floats, movement: Floats, inputs: Mapping[str, Any], relative
         raise IllConditionedError(
             f"the instance is too ill-conditioned to grade: moving the inputs by {NUDGE:g} moves "
             f"the answer by {moved / (largest or 1):.0e} of its size, so right methods disagree"
+            + _EXACT
         )
-    is_zero = (size <= 10 * movement) | (size <= 1e-12 * largest)
+    # A tiny entry that moves only in its late digits, such as a p-value, is a number like others.
+    is_noise = size <= (1e-14 if moved else 1e-12) * largest
+    is_zero = np.where(movement > 0, size <= SAFETY * movement, is_noise)
     floor: Floats = np.where(is_zero, ZERO, 2 * np.finfo(float).eps) * largest
     return SAFETY * movement + floor
 

@@ -9,7 +9,7 @@ from graders.course.release import Release
 from graders.errors import AuthorError
 from graders.grading.result import ProblemResult
 from graders.grading.submission import Origin, Submission
-from graders.portable.forms import as_template, flatten, simplify
+from graders.portable.forms import as_template, flatten
 from graders.portable.plain import Plain
 from graders.portable.variants import ID_NAME, SHOWN_SET, clean_id, set_for
 
@@ -68,6 +68,8 @@ def _is_someone_elses(typed: str, origin: Origin) -> bool:
         # An export's own keys are not what students type, so only a student number can disagree.
         return all(person.student_id for person in people)
     # A file's name says something only if it is the same sort of thing as the ID.
-    stem = simplify(origin.student)
-    is_number = [bool(re.search(r"\d{3}", text)) for text in (typed, stem)]
-    return is_number[0] == is_number[1] and typed not in stem
+    stem = re.sub(r"\b20\d\d\b", "", origin.student.replace("_", " "))
+    parts = [stem, *stem.split(), *re.findall(r"[^\W_]+", stem), *re.findall(r"\d+", stem)]
+    if typed in map(clean_id, [origin.student, *parts]):
+        return False
+    return bool(re.search(r"\d{3}", stem)) or not re.search(r"\d", typed)

@@ -85,7 +85,7 @@ class Judge:
                 f"This is the notebook for {next(iter(marks))}, and it answers nothing in "
                 f"{self.assignment.name}. Send your {self.assignment.name} notebook."
             )
-        flags += [f"Graded {submission.file_name}, not {fault}" for fault in submission.damaged]
+        flags += [f"Graded {submission.file_name}, not {fault}" for fault in submission.passed_over]
         flags += package_flags(faults)
         fits = other_sets(release, values, problems)
         flags += [

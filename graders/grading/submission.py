@@ -42,4 +42,4 @@ class Submission:
     metadata_mark: str = ""  # The notebook's `metadata.homework_grader.release`, if it has one.
     files: Mapping[str, bytes] = field(default_factory=dict)  # Helper modules and own data.
     attachments: Mapping[str, bytes] = field(default_factory=dict)  # PDFs and photos, for staff.
-    damaged: tuple[str, ...] = ()  # Why other notebooks that came with it could not be read.
+    passed_over: tuple[str, ...] = ()  # Other notebooks that may have been the one meant.

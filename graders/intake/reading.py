@@ -83,7 +83,10 @@ def _choose(files: Mapping[str, bytes], names: Sequence[str], faults: list[str])
     # Grading a handout or a helper in place of a damaged notebook would give a false zero.
     if faults and not answers:
         raise UnreadableError(faults[0])
-    return replace(best, damaged=tuple(faults[:3]))
+    others = (work for work in works if work is not best)
+    rivals = (work for work in others if answers and best_of([work], names)[1] == answers)
+    ties = [f"{work.file_name[-200:]}, which answers as many problems." for work in rivals]
+    return replace(best, passed_over=tuple([*faults, *ties][:3]))
 
 
 def _readable(files: Mapping[str, bytes], faults: list[str]) -> Iterator[Submission]:

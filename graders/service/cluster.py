@@ -28,6 +28,7 @@ def _app() -> Celery:
         task_default_queue=_QUEUE,
         task_ignore_result=True,
         task_publish_retry=False,
+        worker_cancel_long_running_tasks_on_connection_loss=True,  # Silences a notice of change.
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=1,
     )

@@ -54,4 +54,5 @@ def _through_the_sandbox(release: Release, sandbox: Sandbox) -> Iterator[tuple[s
         for name, problem in result.problems.items():
             if problem.verdict.credit not in (None, share):
                 said = f"{problem.score:g} of {problem.points:g}. {problem.verdict.message}"
+                said += f" {failure.reason}" if (failure := problem.verdict.failure) else ""
                 yield name, f"the {label} handout earns {said}"

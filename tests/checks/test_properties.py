@@ -29,6 +29,11 @@ def test_properties_hold_or_fail_in_any_unit(unit):
     assert not rules.differs(A, 1.00001 * A)
 
 
+def test_zero_needs_a_scale():
+    with pytest.raises(ValueError, match="scale="):
+        rules.close(1e-17, 0)
+
+
 def test_orthonormal_and_chance():
     assert rules.orthonormal(np.linalg.qr(X)[0])
     assert not rules.orthonormal(2 * np.linalg.qr(X)[0])

@@ -79,6 +79,13 @@ def test_a_tiny_answer_is_not_taken_for_zero():
     assert expected.distance(np.zeros(2)) > 1
 
 
+def test_a_tiny_entry_beside_a_large_one_is_still_checked():
+    expected = measure(lambda given: (given["F"], np.exp(-0.58 * given["F"])), {"F": 45.2})
+    F, p = expected.value
+    assert expected.distance([F, p * (1 + 1e-7)]) <= 1
+    assert min(expected.distance([F, wrong]) for wrong in (p / 2, 0, 1e-8)) > 1
+
+
 def test_inverting_a_singular_matrix_cannot_be_graded():
     A = np.array([[1.0, 2.0], [2.0, 4.0 + 1e-15]])
     with pytest.raises(IllConditionedError):

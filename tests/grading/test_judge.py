@@ -115,6 +115,8 @@ def test_a_syntax_error_is_shown_and_not_called_undefined(release, grade):
         ("'00123'", Origin("123"), None),
         ("123", Origin("test-student"), None),
         ("'123'", Origin("a", (Person(student_id="0123"),)), None),
+        ("'123'", Origin("hw1_123 (2)"), None),
+        ("'123'", Origin("1234567"), "not the submitter's"),
         ("'123'", Origin("456"), "not the submitter's"),
         ("'123'", Origin("a", (Person(student_id="456"),)), "not the submitter's"),
         ("''", Origin("123"), "No STUDENT_ID"),
@@ -203,8 +205,9 @@ def test_the_same_submission_gets_the_same_result(release, grade):
     assert grade(release, text) == grade(release, text)
 
 
-def test_a_damaged_notebook_beside_the_graded_one_is_flagged(release, warm_sandbox):
-    files = {"draft.ipynb": notebook(RIGHT).encode(), "final.ipynb": notebook(RIGHT).encode()[:40]}
+@pytest.mark.parametrize("final", [notebook(RIGHT)[:40], notebook(RIGHT)])
+def test_another_notebook_that_may_be_the_one_meant_is_flagged(release, warm_sandbox, final):
+    files = {"draft.ipynb": notebook(RIGHT, "# Longer.").encode(), "final.ipynb": final.encode()}
     result = Judge(release.assignment, warm_sandbox).grade(
         Origin("a"), lambda: read_submission(files)
     )

@@ -16,6 +16,15 @@ def f(A, x):
     return (A + A.T) @ x
 """
 SQUARE = "def square(rng):\n    return dict(X=rng.normal(size=(3, 3)), w=rng.normal(size=3))\n"
+SQUARES_ONLY = """
+@problem
+def f():
+    return np.array([[0, 2], [0, 0]])
+
+@f.rules
+def _(answer):
+    yield not (answer @ answer).any() and answer.any(), "No."
+"""
 WEAK_RULES = """
 @problem(regression, unique=False)
 def f(X):
@@ -70,6 +79,7 @@ def test_a_sound_problem_is_clean(findings):
             "gives the answer away",
         ),
         (VALUE, "@problem\ndef f():\n    return [0, 0]", "zeros earns credit"),
+        (VALUE.replace("value", "example"), SQUARES_ONLY, "raised ValueError"),
         (FUNCTION, WEAK_RULES, "zeros earns credit"),
         (FUNCTION, GRADIENT + slip("same", "2 * w @ X.T @ X"), "`same` earns full credit"),
         (FUNCTION, GRADIENT + slip("one", "w") + slip("two", "1 * w"), "`two` is taken for `one`"),

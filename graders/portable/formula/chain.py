@@ -57,7 +57,7 @@ class Task:
     def read(self, answer: Any) -> Chain:
         chain = Chain()
         try:
-            runs = split_chain(answer)
+            runs = split_chain(answer, tuple(self.notation.example))
         except FormulaError as error:
             return Chain(complaint=str(error))
         if len(runs[0]) > 1 and self._is_label(runs[0][0]):
@@ -92,7 +92,7 @@ class Task:
         if anchor and not anchor.fits(shape):
             shape = anchor.shape
         meaning = read(text, self.notation, shape)
-        if not (opens or meaning.fits(shape)):
+        if not (opens or meaning.fits(shape) or (anchor and anchor.fits(meaning.shape))):
             raise FormulaError(shape_complaint(meaning, shape))
         return Line(text, meaning, meaning if opens else anchor)
 
@@ -167,4 +167,8 @@ def describe_end(ends_in: Sequence[str], form: str | None) -> str:
 
 
 def _meets(step: Outline, milestone: Mapping[str, Any]) -> bool:
-    return step.names >= set(milestone["uses"]) and not step.names & set(milestone["without"])
+    return (
+        all(step.names & set(either.split(" or ")) for either in milestone["uses"])
+        and not step.names & set(milestone["without"])
+        and step.terms >= milestone["terms"]
+    )

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from .remarks import without_remarks
 from .spelling import restore_backslashes
 from .tree import FormulaError
 
@@ -14,24 +15,15 @@ _NOISE = re.compile(
     r"\\(?:begin|end|tag|label)\*?\{[^{}]*\}|\\(?:nonumber|qed|blacksquare)|\\[\[\]()]|[$&`∎□]"
     r"|\\q?quad|\\text\s*\{[^{}]*[a-z] [^{}]*\}|\b(?:QED|Q\.E\.D\.)"
 )
-_BRACKETED_WORDS = (
-    r"\s[(\[](?:[^()\n]|\([^()\n]{0,80}\)){0,120}?"
-    r"\b(?:is|are|the|from|and|of|equations?|problem|expand\w*|substitut\w*|symmetr\w*|scalar)\b"
-)
-_REMARK = re.compile(
-    rf"(?:\\text\s*\{{\s*\(?[a-zA-Z]{{2,}} |{_BRACKETED_WORDS}).*|"
-    r"(?:#|%(?![*\s]*%)(?<!%\*%)|[(\[]?\b(?:since|because|using|where|as|by(?= \w)) ).*"
-    r"|^ *(?:\d{1,2}[.):] |(?i:step \d+:?|so|then|hence|thus|therefore)\b[,:]?|∴)"
-)
 _SIGN_OF_RESULT = re.compile(r"(?:>=?|≥|⪰|<=?|≤|\\(?:[gl]eq?|succeq|succ))\s*0$")
 # The `=` of `sum_{i=1}` joins no two formulas.
 _EQUALS = re.compile(r"(_\s?[{(]\s*\w\s*=)|(?<![<>]):?=+|≡|<-(?=\s)")
 
 
-def split_chain(answer: Any) -> list[list[str]]:
+def split_chain(answer: Any, symbols: tuple[str, ...]) -> list[list[str]]:
     """Runs of formulas that the student joined by `=`."""
     runs: list[list[str]] = []
-    for row in _rows(answer):
+    for row in _rows(answer, symbols):
         parts = _EQUALS.sub(lambda sign: sign[1] or "\n", row).split("\n")
         parts = [_SIGN_OF_RESULT.sub("", part.rstrip(" \t,.\\")).strip(" \t,") for part in parts]
         if run := [part for part in parts if part.upper() not in ("", "LHS", "RHS")]:
@@ -43,7 +35,7 @@ def split_chain(answer: Any) -> list[list[str]]:
     return runs
 
 
-def _rows(answer: Any) -> list[str]:
+def _rows(answer: Any, symbols: tuple[str, ...]) -> list[str]:
     texts = answer if isinstance(answer, list | tuple) else [answer]
     if not all(isinstance(text, str) for text in texts):
         raise FormulaError("Write your answer as text, between quotes.")
@@ -51,7 +43,8 @@ def _rows(answer: Any) -> list[str]:
         raise FormulaError("This is too long to read.")
     text = "\n".join(restore_backslashes(text) for text in texts).replace("\\;", " ")
     text = re.sub(r"[^\S\n\r]+", " ", text)
-    typed = [_REMARK.sub("", row).strip() for row in _BREAK.sub("\n", text).split("\n")]
+    bare = (without_remarks(row, symbols) for row in _BREAK.sub("\n", text).split("\n"))
+    typed = "\n".join(bare).split("\n")
     typed = [row for row in (_NOISE.sub(" ", row).rstrip(" \\").lstrip() for row in typed) if row]
     # A minus may open a new line or continue one. Where lines open with `=`, it continues.
     continuing = tuple("=+@*/)-" if any(row[0] == "=" for row in typed) else "=+@*/)")

@@ -46,6 +46,7 @@ class Term(NamedTuple):
 class Outline:
     key: str
     factors: tuple[Factor, ...]  # Its matrices and vectors in order, if it is one product.
+    terms: int
     untransposed: str | None  # The key of A, if the whole line is A'.
 
     @property
@@ -62,7 +63,9 @@ def outline(tree: Node, evaluation: Evaluation) -> Outline:
     with np.errstate(all="ignore"):
         terms = _collect(_Outliner(evaluation).terms(tree), keep=1)
     untransposed = outline(tree.args[0], evaluation).key if tree.op == "transpose" else None
-    return Outline(_key(terms), terms[0].factors if len(terms) == 1 else (), untransposed)
+    return Outline(
+        _key(terms), terms[0].factors if len(terms) == 1 else (), len(terms), untransposed
+    )
 
 
 def _key(terms: Iterable[Term]) -> str:

@@ -19,7 +19,7 @@ class Inspected(NamedTuple):
 def inspect_formula(answer: Any, notation: Notation, shape: Shape | None) -> Inspected:
     """Of `name = working = formula`, the last part is the answer; `formula = name` also works."""
     try:
-        runs = split_chain(answer)
+        runs = split_chain(answer, tuple(notation.example))
     except FormulaError as error:
         return Inspected(str(error), [])
     if len(runs) > 1:

@@ -25,6 +25,8 @@ _FUNCTIONS = (
 _WORDS = {name: f"#{names.split()[0]}" for names in _FUNCTIONS.split(",") for name in names.split()}
 _WORDS |= {"sum": "∑", "Sum": "∑", "Sigma": "∑", "grad": "∇", "nabla": "∇", "hess": "∇ ^ 2"}
 _WORDS |= {"frac": "÷", "dfrac": "÷", "tfrac": "÷", "I": "I", "Id": "I", "T": "'"}
+_SPELLING = {"for", "in", "np", "numpy", "scipy", "linalg", "math", "top", "partial", "newaxis"}
+_SHORT_WORDS = {"an", "if", "is", "it", "of", "on", "so", "to", "we"}
 
 # What Python makes of "\beta" or "\top" in a string that is not raw.
 _EATEN = re.compile(
@@ -81,6 +83,7 @@ _REWRITES = [
         (r"([‖|])\s*_\s*\{?\s*[2F]\s*\}?", r"\1"),
         (r"([‖|])\s*(\^\s*\{?2\}?)\s*_\s*\{?\s*[2F]\s*\}?", r"\1\2"),
         (r"(?<![a-zA-Z])(I|1)\s*_\s*\{\s*(\w)\s*[·x]\s*\w\s*\}", r"\1_\2 "),
+        (r"(?<![\w.])0\s*_\s*(?:\{[^{}]*\}|\w)", "0 "),
         (r"\.\.\.", "…"),
     )
 ]
@@ -169,6 +172,17 @@ def _split(word: str, symbols: tuple[str, ...]) -> str:
     if len(word) > 2 and "$" in strays and "_" not in tokens[1:2]:
         raise unknown_symbol(word, symbols)
     return " ".join(tokens)
+
+
+def is_prose(word: str, symbols: tuple[str, ...]) -> bool:
+    """Whether it is English, and not symbols run together or part of a formula's spelling."""
+    if word in symbols or word in _SPELLING or word in GREEK or word in SHORT_GREEK:
+        return False
+    try:
+        _split(word, symbols)
+    except UnknownSymbolError:
+        return True
+    return word.lower() in _SHORT_WORDS
 
 
 def unknown_symbol(name: str, symbols: tuple[str, ...]) -> FormulaError:
