@@ -103,7 +103,8 @@ class Marking:
             prompt = Prompt(answer_version(result, name), check)
             if problem := written.get(name):
                 rubric = self._rubrics.setdefault(name, tuple((problem.rubric or {}).items()))
-                shown = (problem.points, problem.written or "", rubric, files)
+                see = f"[The picture is in feedback/{key}.html]" if problem.verdict.picture else ""
+                shown = (problem.points, problem.written or see, rubric, files)
                 prompt = Prompt(prompt.version, check, *shown)
             self._prompts[key, name] = prompt
 

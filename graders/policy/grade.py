@@ -84,7 +84,7 @@ def _in_force(
             given[mark.problem].append(mark)
     used, holds = {}, []
     for name, rivals in given.items():
-        faults = [fault_in(mark, outline) for mark in rivals]
+        faults = [fault_in(mark, outline, result) for mark in rivals]
         if len({mark.total for mark in rivals}) > 1:
             faults.append(f"it is given as {' and '.join(f'{m.total:g}' for m in rivals[:5])}.")
         if any(faults):
@@ -104,7 +104,8 @@ def _scored(problem: ProblemResult, mark: Mark | None, free: bool) -> ProblemRes
     if mark is None:
         return problem
     credit = mark.total / problem.points
-    verdict = Verdict(credit) if problem.rubric or credit == 1 else problem.verdict
+    bare = Verdict(credit, picture=problem.verdict.picture)
+    verdict = bare if problem.rubric or credit == 1 else problem.verdict
     return problem.model_copy(
         update={"score": mark.total, "verdict": replace(verdict, credit=credit)}
     )

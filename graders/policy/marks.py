@@ -25,21 +25,23 @@ class Mark:
 
 
 def answer_version(result: Result, problem: str) -> str:
-    """Changes when what staff looked at does: the text or the code, or any attachment."""
-    written = result.problems[problem].written if problem in result.problems else None
+    """Changes when what staff looked at does: the text, picture or code, or any attachment."""
+    answer = result.problems.get(problem)
+    written = (answer.verdict.picture or answer.written) if answer else None
     text = result.work if written is None else " ".join(written.split())
     if problem == DAYS_LATE:
         text += f"{result.origin.submitted_at}"
     return fingerprint(text, *sorted(result.attachments.values()))[:8]
 
 
-def fault_in(mark: Mark, outline: Outline) -> str:
-    """Why a mark cannot be used, or nothing."""
+def fault_in(mark: Mark, outline: Outline, result: Result | None = None) -> str:
+    """Why a mark cannot be used, or nothing. Only a result knows that a plot is a picture."""
     if mark.problem not in (known := [*outline.spec.problems, FINAL, DAYS_LATE]):
         return f"there is no problem `{mark.problem}`. {suggest(mark.problem, known)}"
     problem = outline.spec.problems.get(mark.problem, {})
     rubric = [float(points) for points in problem.get("rubric", {}).values()]
-    if not rubric and not mark.comment.strip():
+    answer = result and result.problems.get(mark.problem)
+    if not (rubric or (answer and answer.rubric)) and not mark.comment.strip():
         return "an override needs its reason as the comment."
     if not mark.points or not all(0 <= points < math.inf for points in mark.points):
         return "it must be a number, 0 or more."
