@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 import psutil
 
-from bench import headline, peers
+from bench import headline, peers, r, service
 from bench.timing import CORES, GRADER, Graded, grade, report, run, seconds, write_class
 from graders.course.assignment import load_assignment
 from graders.course.course import Course
@@ -119,6 +119,8 @@ SECTIONS = {
     "shapes": shapes,
     "assignments": assignments,
     "scale": scale,
+    **r.SECTIONS,
+    **service.SECTIONS,
 }
 
 

@@ -14,6 +14,8 @@ from graders.intake import Upload
 
 Inputs = dict[str, str]
 
+_R_LIBRARIES = ("/usr/lib/R/library", "/usr/lib/R/site-library", "/usr/local/lib/R/site-library")
+
 
 def course_inputs(outline: Outline) -> Inputs:
     """What the whole class shares. Another assignment's files count if this solution names them."""
@@ -57,6 +59,7 @@ def _program_inputs() -> Inputs:
         with suppress(OSError):
             paths = Path(folder).iterdir()
             installed += [path.name for path in paths if path.suffix in (".dist-info", ".egg-info")]
+    installed += (path.name for library in _R_LIBRARIES for path in Path(library).glob("*"))
     return {"grader": _of(code), "packages": fingerprint(sys.version, *sorted(set(installed)))}
 
 

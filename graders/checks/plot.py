@@ -21,6 +21,7 @@ from graders.portable.selfcheck import read_plot
 # As shares of an axis's range. A curve is drawn through points of the student's choosing.
 POINT_TOLERANCE = 1e-3
 LINE_TOLERANCE = 1e-2
+_MOST_LAYERS = 12
 
 
 class PlotCheck(Check[Spec]):
@@ -39,7 +40,7 @@ class PlotCheck(Check[Spec]):
             f"plot {id(solution)}", known, lambda: self.answer_of(solution, known)
         )
         if not isinstance(drawing, Drawing) or not drawing.panels:
-            raise AuthorError(f"{locate(solution)} must return a Figure or Axes that shows data.")
+            raise AuthorError(f"{locate(solution)} must return a plot with points, lines or bars.")
         return drawing.panels
 
     def judge(self, answer: Plain, known: Known) -> Verdict:
@@ -103,7 +104,7 @@ def _is_copy(panel: Panel, model: Panel) -> bool:
 
 
 def _data_fault(panel: Panel, model: Panel) -> str:
-    if len(model.points) and not _same_points(panel.points, model.points):
+    if len(model.points) and not any(_same_points(some, model.points) for some in _data_of(panel)):
         if _same_points(panel.points[:, ::-1], model.points):
             return "The axes are the wrong way round: y against x puts x along the bottom."
         if not len(panel.points):
@@ -114,6 +115,16 @@ def _data_fault(panel: Panel, model: Panel) -> str:
     if len(model.bars) and not _same_bars(panel, model):
         return "The bars do not have the right positions and lengths."
     return ""
+
+
+def _data_of(panel: Panel) -> Iterator[Floats]:
+    """The points that may be the data. Another layer may mark the mean or the fitted values."""
+    yield panel.points
+    if 1 < len(panel.layers) <= _MOST_LAYERS:
+        layers = np.split(panel.points, np.cumsum(np.clip(panel.layers, 0, 2**31))[:-1].astype(int))
+        for at, layer in enumerate(layers):
+            yield layer
+            yield np.vstack(layers[:at] + layers[at + 1 :])
 
 
 def _same_points(got: Floats, wanted: Floats) -> bool:

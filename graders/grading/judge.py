@@ -76,7 +76,9 @@ class Judge:
                 name: _mark(check, _answer(check, student, values[name], written), readings, in_r)
                 for name, check in checks.items()
             }
-            faults = tuple(student.faults)
+            # That a right answer's name was used again below is of no concern.
+            moot = tuple(f"`{n}` is defined again" for n, p in problems.items() if p.verdict.right)
+            faults = tuple(fault for fault in student.faults if not fault.reason.startswith(moot))
             on_run(student.outputs)
         # Assignments share names such as `X`, so only a right answer shows that this one was meant.
         answered = any(problem.score or problem.written for problem in problems.values())

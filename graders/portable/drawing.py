@@ -22,6 +22,7 @@ class Panel:
     x_scale: str
     y_scale: str
     title: str
+    layers: tuple[int, ...] = ()  # How many of the points each plotting call drew, in order.
 
     @property
     def empty(self) -> bool:
@@ -79,9 +80,10 @@ def _panel(axes: Any) -> Panel:
         for layer in axes.collections
         if isinstance(layer, PathCollection) and layer.get_visible()
     ]
+    markers = list(map(_finite, markers))
     bars, bar_labels = _bars(axes)
     return Panel(
-        points=_finite(np.vstack([np.empty((0, 2)), *markers])),
+        points=np.vstack([np.empty((0, 2)), *markers]),
         lines=[_finite(line.get_xydata()) for line in in_data if line.get_ls() not in _NO_STYLE],
         bars=np.array(bars or _outline_bars(axes), dtype=float).reshape(-1, 3),
         bar_labels=bar_labels,
@@ -90,6 +92,7 @@ def _panel(axes: Any) -> Panel:
         x_scale=axes.get_xscale(),
         y_scale=axes.get_yscale(),
         title=axes.get_title(),
+        layers=tuple(map(len, markers)),
     )
 
 

@@ -140,6 +140,7 @@ def _panel(fields: dict[str, Any]) -> Panel:
         lines=[rows(line, 2) for line in _typed(fields["lines"], list)],
         bars=rows(fields["bars"], 3),
         bar_labels=_texts(fields["bar_labels"]),
+        layers=tuple(int(size) for size in fields.get("layers", ())),
         **{word: _text(fields[word]) for word in words},
     )
 

@@ -6,7 +6,7 @@ umask 022  # Students run under other uids, and import from here.
 
 packages="ca-certificates libseccomp2 python3 python3-venv"
 case " $* " in
-  *" r "*) packages="$packages r-base-core r-cran-jsonlite r-cran-ggplot2" ;;
+  *" r "*) packages="$packages r-base-core r-cran-ggplot2 r-cran-dplyr r-cran-readr" ;;
 esac
 apt-get update -qq
 DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $packages

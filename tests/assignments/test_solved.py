@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from examples.example_class import BY_HAND
 from graders.publish.handout import handout
 from tests.courses import shipped_release
 from tests.kernel import run_in_jupyter
@@ -45,3 +46,9 @@ def test_every_self_check_passes_in_jupyter(path, tmp_path):
     assert errors == []
     assert len(checks) == sum(c.reads != "markdown" for c in release.assignment.checks.values())
     assert {name: said for name, said in checks.items() if "cases passed" not in said} == {}
+
+
+def test_a_formula_written_below_its_checked_stub_counts(grade):
+    ridge = shipped_release("ridge")
+    below = BY_HAND["ols_formula"] + "\n" + BY_HAND["hat_matrix"]
+    assert grade(ridge, handout(ridge, {"supports_miscast": below})).total == 4

@@ -57,6 +57,8 @@ def labelled(x="Bill ($)", y="Tip ($)"):
         lambda: plt.loglog(DATA.bill, DATA.tip, "x"),
         lambda: plt.scatter(DATA.bill / 1000, DATA.tip),
         lambda: [plt.scatter(part.bill, part.tip) for part in (DATA[:4], DATA[3:])],
+        lambda: (plt.scatter(DATA.bill, DATA.tip), plt.plot(4120, 5.8, "x")),
+        lambda: (plt.scatter(DATA.bill, DATA.tip), plt.scatter(DATA.bill, DATA.bill / 900)),
         lambda: DATA.plot("bill", "tip", kind="scatter"),
         lambda: sns.scatterplot(DATA, x="bill", y="tip", hue=DATA.tip > 5),
         lambda: sns.regplot(DATA, x="bill", y="tip", ci=None),

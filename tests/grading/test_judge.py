@@ -213,3 +213,17 @@ def test_another_notebook_that_may_be_the_one_meant_is_flagged(release, warm_san
     )
     assert result.total == 2
     assert result.flags[-1].startswith("Graded draft.ipynb, not final.ipynb")
+
+
+def test_a_stub_left_below_an_answer_does_not_undo_it(release, grade):
+    stubs = ("def gradient(X, w):\n    ...", "last = ...", "grader.check('last')")
+    assert grade(release, notebook(RIGHT, "last = 272", *stubs)).total == 3
+
+
+@pytest.mark.parametrize(("checked", "later", "told"), [(1, 272, True), (272, 1, False)])
+def test_a_value_changed_below_its_check_is_explained(release, grade, checked, later, told):
+    result = grade(
+        release, notebook(f"last = {checked}", "grader.check('last')", f"last = {later}")
+    )
+    assert result.problems["last"].verdict.right != told
+    assert ["defined again" in fault.reason for fault in result.faults] == [True] * told

@@ -69,6 +69,7 @@ class Notebook(Generic[Statement]):
         self._faults: dict[int, Fault] = {}
         self._waiting: dict[int, Scope] = {}  # Failed statements that may yet succeed.
         self._readings: dict[str, _Reading] = {}
+        self._last_set: dict[str, object] = {}
 
     @property
     def faults(self) -> list[Failure]:
@@ -76,10 +77,10 @@ class Notebook(Generic[Statement]):
         return [failure for _, failure in sorted((dict(self._late_fixes()) | faults).items())]
 
     def _late_fixes(self) -> Iterator[tuple[int, Failure]]:
-        """A student whose last version of a function does not count should hear why."""
+        """A student whose last version of an answer does not count should hear why."""
         for name in self._names:
             reading, last = self._reading(name), self._scope.writers.get(name, -1)
-            if reading and last > reading.position and self._statements[last].defines:
+            if reading and last > reading.position:
                 reason = (
                     f"`{name}` is defined again below its last self-check; "
                     "the version at that self-check is the one graded"
@@ -98,6 +99,9 @@ class Notebook(Generic[Statement]):
                 end_cell()
         while self._retry_waiting(patient=False):
             end_cell()
+        # A stub that was left below the student's own cell does not undo it.
+        values = self._scope.values
+        values.update({n: last for n, last in self._last_set.items() if is_stub(values.get(n))})
 
     def _run_first_time(self, position: int) -> None:
         statement = self._statements[position]
@@ -108,6 +112,8 @@ class Notebook(Generic[Statement]):
         fault = self._attempt(position, borrowed)
         if fault is None:
             self._scope.writers.update(dict.fromkeys(statement.binds, position))
+            answers = ((n, self._scope.values.get(n)) for n in statement.binds if n in self._names)
+            self._last_set.update((name, value) for name, value in answers if not is_unset(value))
             return
         self._faults[position] = fault
         # Any other error may come of a waiting statement's work not being done.

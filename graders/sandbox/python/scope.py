@@ -12,6 +12,8 @@ _IDLE = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST
 
 def is_stub(value: object) -> bool:
     """The handout's placeholder: `...`, or a function that can only return that or None."""
+    if type(value) is str:  # A formula's stub, or a derivation's.
+        return value.strip() == "..." or (value.count("=") == 1 and value.endswith("\n= ...\n"))
     if type(value) is not FunctionType:
         return value is ...
     return all(

@@ -84,7 +84,8 @@ panel_of <- function(index, built) {
   curves <- lapply(shown(LINES), function(data) split(data, data$group))
   rules <- lapply(shown("GeomAbline"), function(data) Map(rule, data$intercept, data$slope))
   lines <- lapply(unlist(c(curves, rules), recursive = FALSE), pairs)
-  points <- do.call(rbind, c(list(matrix(0, 0, 2)), lapply(shown("GeomPoint"), pairs)))
+  layers <- lapply(shown("GeomPoint"), pairs)
+  points <- do.call(rbind, c(list(matrix(0, 0, 2)), layers))
   bars <- lapply(shown("GeomRect"), bars_of, scales)
   if (!nrow(points) && !length(lines) && !length(bars)) return(NULL)
   json_dict(c(
@@ -93,7 +94,7 @@ panel_of <- function(index, built) {
     bar_labels = json_list(json_text(unlist(lapply(bars, `[[`, "labels")))),
     x_label = label_of(axes[1], scales, built), y_label = label_of(axes[2], scales, built),
     x_scale = scale_of(axes[1], scales, built), y_scale = scale_of(axes[2], scales, built),
-    title = label_of("title", scales, built)
+    title = label_of("title", scales, built), layers = json_list(vapply(layers, nrow, 0L))
   ))
 }
 
