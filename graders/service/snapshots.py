@@ -38,8 +38,8 @@ def course_files(root: Path) -> Iterator[tuple[str, bytes]]:
 def take_snapshot(offering: Offering) -> None:
     """Point `offering`, unsaved, at a new copy. Raises at any fault of the author's."""
     from graders.course.assignment import load_assignment
+    from graders.course.guessable import guessable
     from graders.course.release import current_release, saved_ids
-    from graders.service.guessable import guessable
 
     assignment = load_assignment(Course.load(settings.COURSE), offering.name)
     release = current_release(assignment)

@@ -64,7 +64,7 @@ def test_what_is_shown_at_once_is_the_same_for_every_guess(assignment, submit, t
 def test_crashes_and_blanks_show_even_when_no_score_does(assignment, submit):
     top = "gradescope: {visibility: after_due_date, problems: {best: hidden}}\n"
     crash = "def gradient(X, w):\n    return X @ X"
-    report = submit(assignment(top), RIGHT, "1 / 0", crash, "rank = ...")
+    report = submit(assignment(top), RIGHT, "1 / 0", crash, "del rank")
     expected = dict.fromkeys(FULL, "after_due_date") | {"best": "hidden"}
     assert by_problem(report, "visibility") == expected
     assert "Cell 2, line 1: ZeroDivisionError" in report["output"]

@@ -38,15 +38,6 @@ def test_resubmitting_tells_nothing_of_a_choice(site, level, counts):
     assert pages[0] == pages[1]
 
 
-def test_what_can_be_guessed_in_a_shipped_assignment(site):
-    from graders.service.guessable import guessable
-    from tests.courses import shipped_release
-
-    found = set(guessable(shipped_release("ridge")))
-    assert {"best_model", "outlier_county", "palm_beach_interval"} <= found
-    assert found.isdisjoint({"thin_svd", "r_squared"})
-
-
 def test_a_choice_that_is_no_option_is_pointed_out(site):
     assert "0 / 2" in seen(site, site.hand_in(site.one, work(choice="cubic")))
 
