@@ -101,6 +101,7 @@ class Attempt(OfStudent):
 
     status = models.CharField(max_length=10, default="waiting")  # Then that of its result.
     score = models.FloatField(default=0)  # The automatic points, by which "best" is chosen.
+    has_picture = models.BooleanField(default=False)  # Of a plot, which staff must mark.
     trouble = models.TextField(default="")  # For staff: why its latest run was an error.
     times_recorded = models.IntegerField(default=0)
 

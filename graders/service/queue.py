@@ -54,7 +54,8 @@ def holding(attempt: Attempt) -> Iterator[None]:
 def record(attempt: Attempt, result: Result, score: float) -> None:
     """Does nothing if the turn has passed on. A failed regrade leaves the earlier result."""
     row, failed = _while_ours(attempt), attempt.status == "graded" != result.status
-    found = {} if failed else {"status": result.status, "score": score}
+    drew = any(problem.verdict.picture is not None for problem in result.problems.values())
+    found = {} if failed else {"status": result.status, "score": score, "has_picture": drew}
     trouble = result.reason.replace("\0", "") if failed or result.status == "error" else ""
     done = {"queued": None, "lease": None, "turn": F("turn") + 1, "trouble": trouble}
     if not row.update(**done, **found, times_recorded=F("times_recorded") + 1) or failed:

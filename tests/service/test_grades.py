@@ -161,3 +161,24 @@ def test_from_an_lms_and_back(site, tmp_path, kind):
     for member in students():
         site.act(f"students/{member.pk}", override="", problem="final", points=6)
     assert export.scores(filled(site.act("export", file=site.file(*gradebook)).text)) == ["6"] * 3
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_a_picture_from_r_is_marked_like_a_written_answer(site):
+    site.edit(
+        "assignments/hw.yaml", "  why:", "  dots: {ask: Plot., answer: plot, points: 2}\n  why:"
+    )
+    plot = (
+        "import matplotlib.pyplot as plt\n@problem\ndef dots():\n    return plt.plot([1], [3], 'o')"
+    )
+    site.edit("solutions/hw.py", "@problem(regression)", f"{plot}\n@problem(regression)")
+    site.act("regrade")
+    site.hand_in(site.one, work())
+    site.two.post("/assignments/hw/submit/", {"files": site.file("hw.R", "dots <- plot(1, 3)")})
+    site.drain()
+    page = site.staff.get("/staff/assignments/hw/mark/dots/", follow=True).text
+    assert all(part in page for part in ("Test Student 2", "0 of 1 marked", "data:image/png"))
+    version = re.search(r'name="version" value="(\w+)"', page)[1]
+    done = site.act(f"mark/dots/{site.two.member.pk}", line=["0"], version=version)
+    assert "Every answer to dots is marked" in done.text
+    assert [row["dots"] for row in site.table()] == ["0", "2", ""]

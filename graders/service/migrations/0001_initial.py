@@ -62,6 +62,7 @@ class Migration(migrations.Migration):
                 ("size", models.BigIntegerField()),
                 ("status", models.CharField(default="waiting", max_length=10)),
                 ("score", models.FloatField(default=0)),
+                ("has_picture", models.BooleanField(default=False)),
                 ("trouble", models.TextField(default="")),
                 ("times_recorded", models.IntegerField(default=0)),
                 ("queued", models.SmallIntegerField(default=0, null=True)),

@@ -18,7 +18,7 @@ from graders.course.outline import load_outline
 from graders.errors import GraderError
 from graders.intake.entries import tidy
 from graders.service import forms, queue
-from graders.service.marking import answerers, marked
+from graders.service.marking import marked, to_mark, with_graded_work
 from graders.service.models import Attempt, Change, Offering
 from graders.service.pages import Visit, keep_time_of, listing, offering_for, page, when
 from graders.service.people import searched, students
@@ -75,14 +75,12 @@ def set_up(request: Visit, name: str) -> HttpResponse:
 
 def overview(request: Visit, name: str) -> HttpResponse:
     offering = offering_for(request, name)
-    outline, attempts = outline_of(offering), Attempt.objects.filter(offering=offering)
+    attempts = Attempt.objects.filter(offering=offering)
     listed = listing(request, searched(students(), request.GET.get("q", "")))
     try:
         edits = str(edits_to(offering))
     except GraderError as error:
         edits = str(error)
-    graded = set(answerers(offering))
-    written = [n for n, problem in outline.spec.problems.items() if problem.get("rubric")]
     return page(
         request,
         "class.html",
@@ -92,10 +90,11 @@ def overview(request: Visit, name: str) -> HttpResponse:
         counts=attempts.aggregate(
             attempts=Count("pk"), waiting=Count("queued"), errors=Count("pk", filter=~Q(trouble=""))
         ),
-        graded=len(graded),
+        graded=with_graded_work(offering).count(),
         size=students().count(),
-        written={
-            n: len(graded & marked(offering, n)) for n in written if n not in outline.spec.waived
+        progress={
+            problem: (len(marked(offering, problem).intersection(order)), len(order))
+            for problem, order in to_mark(offering).items()
         },
         edits=edits,
     )

@@ -8,7 +8,7 @@ from graders.errors import GraderError
 from graders.policy import DAYS_LATE, FINAL, Mark, answer_version
 from graders.service import forms
 from graders.service.disclosure import View
-from graders.service.marking import answerers, extend, marked, next_to_mark, set_mark
+from graders.service.marking import extend, marked, next_to_mark, set_mark, to_mark
 from graders.service.models import Attempt, Change, File, Member, Offering
 from graders.service.pages import Visit, offering_for, page
 from graders.service.snapshots import outline_of
@@ -30,7 +30,7 @@ def student(request: Visit, name: str, pk: int) -> HttpResponse:
         if problem not in (FINAL, DAYS_LATE, *view.grade.result.problems):
             raise GraderError(f"{member} has no graded work. Set the final score instead.")
         mark = Mark(problem, () if points is None else (points,), why, version)
-        set_mark(offering, member, mark, request.user)
+        set_mark(offering, member, mark, request.user, view.grade.result)
     else:
         changes = Change.objects.filter(offering=offering, member=member).select_related("who")
         context = {"extension": extension, "override": override, "changes": changes}
@@ -46,15 +46,14 @@ def notebook(request: Visit, receipt: int) -> HttpResponse:
     return page(request, "notebook.html", offering, attempt=attempt, submission=submission)
 
 
-def _rubric(offering: Offering, problem: str) -> dict[str, float]:
-    spec = outline_of(offering).spec
-    if problem in spec.waived or not (rubric := spec.problems.get(problem, {}).get("rubric")):
+def _order(offering: Offering, problem: str) -> list[int]:
+    if (order := to_mark(offering).get(problem)) is None:
         raise Http404
-    return {line: float(points) for line, points in rubric.items()}
+    return order
 
 
 def mark_next(request: Visit, name: str, problem: str, after: int | None = None) -> HttpResponse:
-    _rubric(offering := offering_for(request, name), problem)
+    _order(offering := offering_for(request, name), problem)
     if pk := next_to_mark(offering, problem, after):
         return redirect("mark", name, problem, pk)
     messages.success(request, f"Every answer to {problem} is marked.")
@@ -63,9 +62,10 @@ def mark_next(request: Visit, name: str, problem: str, after: int | None = None)
 
 def mark(request: Visit, name: str, problem: str, pk: int) -> HttpResponse:
     offering, member = offering_for(request, name), get_object_or_404(Member, pk=pk)
-    view, rubric = View(offering, member, by_staff=True), _rubric(offering, problem)
-    if not (view.grade and view.counted and problem in view.grade.result.problems):
-        raise GraderError(f"{member} has no graded answer to {problem}. A regrade may be running.")
+    view, order = View(offering, member, by_staff=True), _order(offering, problem)
+    answer = view.grade.result.problems.get(problem) if view.grade else None
+    if not (view.grade and view.counted and answer and (rubric := answer.rubric)):
+        raise GraderError(f"{member} has nothing to mark in {problem}. A regrade may be running.")
     given, version = view.grade.marks.get(problem), answer_version(view.grade.result, problem)
     points = given.points if given else ()
     initial = {"version": version, "comment": given.comment if given else ""}
@@ -77,14 +77,9 @@ def mark(request: Visit, name: str, problem: str, pk: int) -> HttpResponse:
         typed, ticked = form.cleaned_data, request.POST.getlist("line")
         lines = tuple(worth * (str(at) in ticked) for at, worth in enumerate(rubric.values()))
         points = lines if typed["total"] is None else (typed["total"],)
-        set_mark(
-            offering,
-            member,
-            Mark(problem, points, typed["comment"], typed["version"]),
-            request.user,
-        )
+        entered = Mark(problem, points, typed["comment"], typed["version"])
+        set_mark(offering, member, entered, request.user, view.grade.result)
         return mark_next(request, name, problem, after=pk)
-    order = answerers(offering)
     at = order.index(pk) if pk in order else 0
     return page(
         request,
