@@ -24,6 +24,7 @@ class Replay:
     """
 
     def __init__(self, limits: Limits) -> None:
+        self.has_begun = False  # Until then, a stop is no fault of the student's code.
         self._limits = limits
         self._fatal: dict[Step, str] = {}
         self._finished: set[Step] = set()
@@ -38,6 +39,7 @@ class Replay:
 
     def begin(self, step: Step, defines: bool) -> str | None:
         """Note that the runner has come to a statement. Returns why it must be left out, if so."""
+        self.has_begun = True
         if self._current and self._current != step:
             self._finished.add(self._current)
         skip = self._fatal.get(step)

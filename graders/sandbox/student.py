@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from ..errors import GraderError
 from ..portable.failure import Failure
 from .process import GARBLED, KilledError, StoppedError, StudentProcess
 from .program import Program
@@ -65,6 +66,8 @@ class Student:
                 if self._excused(stop):
                     continue
                 if not self._replay.recover(str(stop), process.seconds):
+                    if not self._replay.has_begun:
+                        raise GraderError(f"The runner stopped before any cell: {stop}.") from None
                     self._beyond_saving = self._failure({**self._at, "reason": str(stop)})
                     self.faults = [self._beyond_saving]
 

@@ -2,12 +2,14 @@ import pytest
 
 from graders.course.assignment import load_assignment
 from graders.course.release import draft_release
+from graders.errors import GraderError
 from graders.grading.judge import Judge
 from graders.grading.submission import Origin, Person
 from graders.intake import read_submission
 from graders.portable.variants import set_for
 from graders.publish.feedback import feedback_page
 from graders.publish.handout import handout
+from graders.sandbox import Program
 from tests.courses import make_release, notebook, write_course
 
 PROBLEMS = """
@@ -227,3 +229,9 @@ def test_a_value_changed_below_its_check_is_explained(release, grade, checked, l
     )
     assert result.problems["last"].verdict.right != told
     assert ["defined again" in fault.reason for fault in result.faults] == [True] * told
+
+
+def test_a_runner_that_stops_before_any_cell_is_our_fault(warm_sandbox):
+    unusable = Program(cells=((1, "x = 1"),), names=(["x"],), data={})
+    with pytest.raises(GraderError, match="before any cell"), warm_sandbox.run(unusable):
+        pass
