@@ -1,5 +1,6 @@
 """Audit one problem: its listed answers, its instances and the mutants of its reference."""
 
+import resource
 import signal
 import warnings
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import psutil
 
 from graders.checks.audit import right_trials, wrong_trials
 from graders.checks.base import Check, Known
@@ -26,6 +28,7 @@ Setting = tuple[Check[Any], Known]
 
 _MUTANT_SETTINGS = 3
 _MUTANT_SECONDS = 3
+_MUTANT_BYTES = 2**30
 
 
 def verify_problem(release: Release, name: str, seeds: int) -> Report:
@@ -100,7 +103,7 @@ def _count_caught(verdict: Verdict, report: Report) -> None:
 def _first_against(solution: Function, settings: list[Setting]) -> Verdict | None:
     for check, known in settings:
         try:
-            with _time_limit():
+            with _bounded():
                 verdict = check.judge(check.answer_of(solution, known), known)
         except (AuthorError, _TooSlow):
             return Verdict(0)
@@ -123,10 +126,16 @@ class _TooSlow(BaseException):
 
 
 @contextmanager
-def _time_limit() -> Iterator[None]:
+def _bounded() -> Iterator[None]:
+    """A mutant may never end, or broadcast two long vectors into gigabytes."""
+
     def stop(*_: object) -> None:
         raise _TooSlow
 
+    memory = resource.getrlimit(resource.RLIMIT_DATA)
+    if memory[0] == resource.RLIM_INFINITY:
+        most = psutil.Process().memory_info().data + _MUTANT_BYTES
+        resource.setrlimit(resource.RLIMIT_DATA, (most, memory[1]))
     before = signal.signal(signal.SIGVTALRM, stop)
     signal.setitimer(signal.ITIMER_VIRTUAL, _MUTANT_SECONDS)
     try:
@@ -134,6 +143,7 @@ def _time_limit() -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, before)
+        resource.setrlimit(resource.RLIMIT_DATA, memory)
 
 
 def _loose_tolerance(check: Check[Any]) -> Iterator[str]:
