@@ -55,7 +55,7 @@ def _require_extras() -> None:
     for extra, modules in needs.items():
         if not all(map(find_spec, modules)):
             raise GraderError(
-                f"This needs the {extra} extra: pip install 'homework-grader[{extra}]'"
+                f"This needs the {extra} extra. In the grader's clone: pip install '.[{extra}]'"
             )
 
 

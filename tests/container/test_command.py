@@ -61,6 +61,10 @@ main()
 """
     command = [sys.executable, "-c", script, "grade", "ridge", ".", "--out", tmp_path / "out"]
     run = subprocess.run(
-        command, cwd=REPOSITORY, env={"PATH": str(tmp_path)}, capture_output=True, text=True
+        command,
+        cwd=REPOSITORY,
+        env=dict.fromkeys(("PATH", "HOME"), str(tmp_path)),
+        capture_output=True,
+        text=True,
     )
     assert "The container needs Docker or Podman" in run.stderr
