@@ -25,6 +25,7 @@ class Published:
     score: str = ""
     problems: str = ""  # Their scores, in the assignment's order.
     basis: str = ""  # Short fingerprints of what the score rests on.
+    replaced: tuple[str, ...] = ()  # Fingerprints of earlier work, with the path it came by.
 
 
 class Memory(BaseModel):

@@ -22,7 +22,7 @@ class Register:
         self.outline = outline
         self.seats = seats_for(origins, roster)
         self.marking = Marking(outline, root, self.seats)
-        self.slip_days = SlipDays(outline)
+        self.slip_days = SlipDays(outline, root.resolve().name)
         self.seats_of: dict[str, list[Seat]] = defaultdict(list)
         for seat in self.seats:
             if not seat.missing:
@@ -43,7 +43,8 @@ class Register:
             for spent in (self.slip_days.spent_before(seat), 0)
         )
         if not seat.missing:
-            self.slip_days.ask(seat, 0 if result.status == "unreadable" else unspent.slip_days)
+            days = 0 if result.status == "unreadable" else unspent.slip_days
+            self.slip_days.ask(seat, days, timed=unspent.days is not None)
         grade = grade_of(self.outline, result, marks, late, seat.person)
         grade = grade.held(*self.marking.faults.get(seat, ()))
         return grade.held(seat.doubt) if seat.row is None and seat.doubt else grade

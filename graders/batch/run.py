@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from graders.batch.publication import Publication, Summary
 from graders.batch.register import Register
 from graders.course.outline import Outline
 from graders.errors import GraderError
-from graders.grading.result import Result
+from graders.grading.result import Result, fingerprint
 from graders.grading.submission import Origin, Submission
 from graders.intake import Upload, read_roster
 from graders.publish.lms_gradebook import choose_column
@@ -38,6 +38,9 @@ def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
     """The caller holds the folder's lock. `sandbox` is called only if there is work for it."""
     outline, folder = batch.outline, batch.folder
     memory, inputs = folder.memory(), course_inputs(outline)
+    given = {upload.origin.student: _published(upload, folder, memory) for upload in batch.uploads}
+    outdated = sorted(student for student, published in given.items() if published is None)
+    batch = replace(batch, uploads=[each for each in batch.uploads if given[each.origin.student]])
     pending = [upload for upload in batch.uploads if not _is_current(batch, upload, inputs)]
     if pending:
         sandbox()
@@ -53,7 +56,6 @@ def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
     register.marking.keep_copies()
 
     publication = Publication(register, folder, memory, inputs)
-    given = {upload.origin.student: _published(upload) for upload in batch.uploads}
     waiting = {upload.origin.student: upload for upload in pending}
     queue = [waiting[student] for student in order if student in waiting]
     with closing(_graded(batch, queue, inputs, sandbox)) as graded:
@@ -63,7 +65,13 @@ def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
             if (result := folder.result(student)) is None:
                 raise GraderError(f"The result of {student} was removed during the run. Run again.")
             publication.add(result, given.get(student))
-    return publication.finish(roster, column, withdrawn, ran=len(pending))
+    summary = publication.finish(roster, column, withdrawn, ran=len(pending))
+    summary.warnings += (
+        f"{student}: kept the work from {memory.students[student].source}, which replaced this. "
+        f"To go back, delete results/{student}.json."
+        for student in outdated
+    )
+    return summary
 
 
 def whole_class(
@@ -83,10 +91,20 @@ def _is_current(batch: Batch, upload: Upload, inputs: Inputs) -> bool:
     return not changed(saved.inputs, upload_inputs(upload) | waiver_inputs(batch.outline, saved))
 
 
-def _published(upload: Upload) -> Published:
+def _published(upload: Upload, folder: Folder, memory: Memory) -> Published | None:
+    """None for work that a resubmission has replaced: the old download must not bring it back."""
     places = (entry.container for _, entry in upload.entries)
     source = next((str(place) for place in places if isinstance(place, Path)), "")
-    return Published(source, upload.return_name)
+    before = memory.students.get(upload.origin.student)
+    if before is None or before.source == source:
+        return Published(source, upload.return_name, replaced=before.replaced if before else ())
+    saved, digest = folder.result(upload.origin.student), upload.digest()
+    replaced = before.replaced
+    if saved and saved.inputs["submission"] != digest:
+        if fingerprint(source, digest) in replaced:
+            return None
+        replaced += (fingerprint(before.source, saved.inputs["submission"]),)
+    return Published(source, upload.return_name, replaced=replaced)
 
 
 def _withdrawn(batch: Batch, memory: Memory) -> set[str]:

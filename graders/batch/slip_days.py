@@ -18,14 +18,16 @@ from graders.policy.seats import Seat
 class Record(BaseModel):
     due: datetime
     days: dict[str, dict[str, int]] = {}  # By submission, then by each identity of its authors.
+    folders: dict[str, str] = {}  # By submission, the name of the output folder that said so.
 
 
 class SlipDays:
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    def __init__(self, outline: Outline, folder: str) -> None:
+        self._outline, self._folder = outline, folder
         self._due = outline.due if outline.course.settings.late.slip_days else None
         self._earlier: list[dict[str, int]] = []
         self._later: list[str] = []
+        self._untimed: set[str] = set()
         self._asked: dict[str, dict[str, int]] = {}
         for name in outline.course.assignment_files:
             if self._due and name != outline.name and (record := self._read(name)):
@@ -38,7 +40,9 @@ class SlipDays:
     def spent_before(self, seat: Seat) -> int:
         return sum(max(days.get(who, 0) for who in seat.identities) for days in self._earlier)
 
-    def ask(self, seat: Seat, days: int) -> None:
+    def ask(self, seat: Seat, days: int, timed: bool) -> None:
+        if not timed:
+            self._untimed.add(seat.origin.student)
         if self._due:
             self._asked.setdefault(seat.origin.student, {}).update(
                 dict.fromkeys(seat.identities, days)
@@ -53,14 +57,17 @@ class SlipDays:
             if before:
                 self._path(self._outline.name).unlink()
             return []
-        # Entries of students who were graded into another folder stay.
-        seen = {who for ask in self._asked.values() for who in ask}
-        old = before.days if before else {}
+        old, folders = (before.days, before.folders) if before else ({}, {})
+        # Entries from another folder stay, unless this run knows when that student was late.
+        own = {key for key in self._asked if folders.get(key) == self._folder}
+        asked = {key: self._asked[key] for key in own | (self._asked.keys() - self._untimed)}
+        seen = {who for ask in asked.values() for who in ask}
         gone = set(withdrawn)
         kept = {key: ask for key, ask in old.items() if key not in gone and seen.isdisjoint(ask)}
-        merged = sorted((kept | self._asked).items())
+        merged = sorted((kept | asked).items())
         days = {key: ask for key, ask in merged if any(ask.values())}
-        record = Record(due=self._due, days=days)
+        folders = {key: self._folder if key in asked else folders.get(key, "") for key in days}
+        record = Record(due=self._due, days=days, folders=folders)
         self._outline.course.slip_days.mkdir(mode=0o700, exist_ok=True)
         write_whole(self._path(self._outline.name), record.model_dump_json(indent=1), durable=True)
         return self._later if days != old else []

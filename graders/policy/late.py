@@ -85,7 +85,7 @@ def _without_a_time(origin: Origin, due: datetime | None, left: int, matters: bo
     if not due:
         return Lateness(slip_days_left=left)
     if origin.late and matters:
-        note = "Marked late, but the download has no time: enter days_late in the marks sheet."
+        note = "Marked late, but the download has no time: enter days_late as an override."
         return Lateness(None, 0, left, None, due, note)
     note = "Marked late." if origin.late else "No submission time, so lateness was not judged."
     return Lateness(None, 0, left, 0, due, note)

@@ -18,6 +18,7 @@ from graders.service.models import Attempt, Member
 from graders.service.snapshots import course_files
 
 _ROWS = "site.jsonl"
+_SLIP_DAYS = "slip-days/*"  # Kept by `grader grade`; the site counts its own.
 
 
 def _schema() -> str:
@@ -34,7 +35,7 @@ def back_up(path: Path) -> int:
         cursor.execute(f"BEGIN {isolation}")  # `atomic` would take SQLite's write lock.
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr("schema", _schema())
-            for name, data in course_files(settings.COURSE):
+            for name, data in course_files(settings.COURSE, _SLIP_DAYS):
                 archive.writestr(f"course/{name}", data)
             with io.TextIOWrapper(archive.open(_ROWS, "w", force_zip64=True), "utf-8") as text:
                 for model in apps.get_app_config("service").get_models():
@@ -61,7 +62,7 @@ def restore(path: Path) -> int:
             raise GraderError(f"Restore {path} with the version that made it, and then upgrade.")
         call_command("loaddata", folder / _ROWS, verbosity=0)
         if not (settings.COURSE / "grader.yml").exists():
-            for name, data in course_files(folder / "course"):
+            for name, data in course_files(folder / "course", _SLIP_DAYS):
                 write_whole(settings.COURSE / name, data)
                 (settings.COURSE / Path(name).parts[0]).chmod(0o700 if "/" in name else 0o600)
     return Attempt.objects.count()

@@ -28,8 +28,10 @@ if TYPE_CHECKING:
 _PARTS = ("grader.yml", "assignments/**/*", "solutions/**/*", "releases/**/*")
 
 
-def course_files(root: Path) -> Iterator[tuple[str, bytes]]:
-    for path in sorted(path for part in _PARTS for path in root.glob(part) if path.is_file()):
+def course_files(root: Path, *more: str) -> Iterator[tuple[str, bytes]]:
+    for path in sorted(
+        path for part in (*_PARTS, *more) for path in root.glob(part) if path.is_file()
+    ):
         name = path.relative_to(root).as_posix()
         if "/." not in name and "__pycache__" not in name:
             yield name, path.read_bytes()

@@ -139,7 +139,11 @@ class Standings:
             said = f"An attempt could not be graded: {trouble}"
             doubts[pk].append((at, said if trouble else "An attempt is waiting to be graded."))
         for member, entry, late, result in self._results():
-            grade = grade_of(self.outline, result, marks[member.pk], late, member.person)
+            # Days late that staff set before this attempt came do not apply to it.
+            days = self._days_set.get(member.pk)
+            spent = DAYS_LATE if days and entry and entry.at > days.at else None
+            in_force = (mark for mark in marks[member.pk] if mark.problem != spent)
+            grade = grade_of(self.outline, result, in_force, late, member.person)
             holds = [
                 why for at, why in doubts[member.pk] if self._best or not entry or at >= entry.at
             ]

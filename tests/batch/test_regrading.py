@@ -163,3 +163,16 @@ def test_another_assignments_folder_is_refused(week):
     (week.course / "assignments/hw.yaml").rename(week.course / "assignments/two.yaml")
     with pytest.raises(GraderError, match="holds the grades of hw"):
         week.grade(name="two")
+
+
+def test_the_old_download_does_not_undo_a_resubmission(week):
+    week.hand_in(a=work(seven="8"), b=work())
+    week.grade()
+    (week.root / "a.ipynb").write_text(work())
+    week.grade(week.root / "a.ipynb")
+    for _ in range(2):
+        assert any("a: kept the work from" in line for line in week.grade().warnings)
+        assert week.column("total") == {"a": "7", "b": "7"}
+    (week.out / "results/a.json").unlink()
+    week.grade()
+    assert week.column("total")["a"] == "4"

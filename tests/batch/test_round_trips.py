@@ -120,6 +120,18 @@ def test_slip_days_count_across_assignments_and_a_rerun_spends_none(week):
         assert grade("hw") == (["2", "1", "7"], [])
 
 
+def test_a_trial_with_no_times_leaves_the_slip_days_alone(week):
+    week.write(DUE, f"{POLICY}, slip_days: 3")
+    week.grade(exported(week, "blackboard", work()).download)
+    record = (week.course / "slip-days/hw.json").read_text()
+    week.hand_in(test_1=work())
+    week.out = week.root / "trial"
+    for _ in range(2):
+        week.grade()
+        assert (week.course / "slip-days/hw.json").read_text() == record
+    assert '"test_1"' in record
+
+
 def test_each_member_of_a_group_has_a_row_and_their_own_lateness(week):
     week.write(f"{DUE}\nextensions: {{test2@example.edu: 2030-09-21}}", POLICY)
     members = "".join(f"  - :name: Test {n}\n    :email: test{n}@example.edu\n" for n in (1, 2))

@@ -12,7 +12,8 @@ from ..student import Student
 _WANTS_GGPLOT = re.compile(r"ggplot2|tidyverse")
 _FIND_GGPLOT = "invisible(find.package('ggplot2'))"
 _REMEDY = (
-    "On Debian or Ubuntu, run `apt-get install r-base-core r-cran-ggplot2`. For a container or "
+    "On Debian or Ubuntu, run `apt-get install r-base-core r-cran-ggplot2 "
+    "--no-install-recommends`. For a container or "
     "Gradescope, put `languages: [python, r]` in the assignment's YAML."
 )
 

@@ -147,7 +147,8 @@ def batch(request: Visit, name: str) -> HttpResponse:
         except GraderError as error:
             raise GraderError(str(error).replace(f"{scratch}/", "")) from error
     left_out = (
-        f" Left out: {len(faults)}. Name each for its student's email or ID, and send it again."
+        f" Left out: {len(faults)}. Import the LMS's gradebook under People, or name each file for "
+        "its student's email or ID. Then send it again."
     )
     messages.success(request, f"New submissions queued: {added}.{left_out if faults else ''}")
     for fault in faults[:_FAULTS_SHOWN]:

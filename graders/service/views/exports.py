@@ -61,7 +61,9 @@ def export(request: Visit, name: str) -> HttpResponse:
         m for m, grade in found if grade.settled is None and grade.result.status != "missing"
     )
     notes = [*book.notes, *matching.unmatched.values(), *matching.ambiguous.values()]
-    notes += [f"{member} was left out: the grade is unmarked or held." for member in unsettled]
+    notes += [
+        f"{member} was left out: the work is unreadable, unmarked or held." for member in unsettled
+    ]
     data = base64.b64encode(book.data).decode()
     context = {"book": book, "notes": notes, "data": data, "size": len(roster.students)}
     return page(request, "export.html", offering, form=form, **context)
