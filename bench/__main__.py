@@ -126,7 +126,7 @@ SECTIONS = {
 
 @click.command()
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
-@click.option("--peer-notebooks", default=30, help="How many of the class the peers grade.")
+@click.option("--peer-notebooks", default=100, help="How many of the class the peers grade.")
 def main(sections: tuple[str, ...], peer_notebooks: int) -> None:
     print(f"{CORES} cores. Times are by the wall clock, and include start-up.")
     for name in sections or SECTIONS:
