@@ -102,13 +102,14 @@ class Check(ABC, Generic[KindSpec]):
         """Slightly wrong answers, for kinds whose mathematics is not in the reference's code."""
         yield from ()
 
+    def kept(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
+        if key not in self.memo:
+            self.memo[key] = compute()
+        return cast(Shared, self.memo[key])
+
     def shared(self, purpose: str, known: Known, compute: Callable[[], Shared]) -> Shared:
         """Compute once for all the students who have these inputs."""
-        if known.key is None:
-            return compute()
-        if (purpose, known.key) not in self.memo:
-            self.memo[purpose, known.key] = compute()
-        return cast(Shared, self.memo[purpose, known.key])
+        return compute() if known.key is None else self.kept((purpose, known.key), compute)
 
     def model_answer(self, known: Known) -> Any:
         return self.shared("model", known, lambda: self.answer_of(self.definition.reference, known))

@@ -68,7 +68,7 @@ class Derivation(Symbolic[DerivationSpec]):
         verdict, broken = _judge_chain(chain, model)
         for mistake in self.definition.mistakes if not verdict.right else ():
             wrong = self._broken_line(mistake.function)
-            if broken and wrong and _agree(wrong, broken, model.target):
+            if broken and _agree(wrong, broken, model.target):
                 message = f"{verdict.message} {mistake.message}"
                 credit = mistake.credit or verdict.credit
                 return replace(verdict, credit=credit, message=message, mistake=mistake.name)
@@ -140,15 +140,16 @@ class Derivation(Symbolic[DerivationSpec]):
             "task": task | {"ends_in": list(spec.ends_in), "milestones": milestones},
         }
 
-    def _broken_line(self, mistake: Function) -> Meaning | None:
+    def _broken_line(self, mistake: Function) -> Meaning:
         """A named mistake is recognised by the value of its first false line."""
-        if mistake not in self.memo:
+
+        def find() -> Meaning:
             chain = self._model.task.read(self.answer_of(mistake, Known()))
-            self.memo[mistake] = _judge_chain(chain, self._model)[1]
-            if self.memo[mistake] is None:
+            if (broken := _judge_chain(chain, self._model)[1]) is None:
                 raise AuthorError(f"{locate(mistake)}: {chain.complaint or 'no line is false.'}")
-        broken: Meaning | None = self.memo[mistake]
-        return broken
+            return broken
+
+        return self.kept(mistake, find)
 
 
 def _judge_chain(chain: Chain, model: _Model) -> tuple[Verdict, Meaning | None]:

@@ -1,7 +1,7 @@
 """A formula, typed as text and judged by its value on random instances."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -24,7 +24,6 @@ from graders.portable.formula.tree import FormulaError
 from graders.portable.formula.typeset import symbol_latex
 from graders.portable.plain import Plain, to_plain
 
-Kept = TypeVar("Kept")
 _MUTATIONS = (
     (r"'|\.T\b|\^T", "", "a dropped transpose"),
     (r"\^-", "^", "a dropped inverse"),
@@ -97,12 +96,6 @@ class Symbolic(Check[SymbolicSpec]):
             return to_plain(solution(**dict.fromkeys(parameters(solution))))
         except Exception as error:
             raise AuthorError(f"{locate(solution)} must return its formula as text.") from error
-
-    def kept(self, purpose: str, compute: Callable[[], Kept]) -> Kept:
-        if purpose not in self.memo:
-            self.memo[purpose] = compute()
-        result: Kept = self.memo[purpose]
-        return result
 
     def symbols_of(self, instance: Instance) -> Instance:
         """The reference's parameters, and any size such as `n` that the generator supplies."""
@@ -198,14 +191,14 @@ class Formula(Symbolic[FormulaSpec]):
         return self.kept("notation", lambda: Notation(self.example, self.spec.random))
 
     def _solved(self, function: Function) -> tuple[Meaning, Target]:
-        if function not in self.memo:
+        def solve() -> tuple[Meaning, Target]:
             text = self.answer_of(function, Known())
             complaint, _, meaning = inspect_formula(text, self._notation, None)
             if meaning is None:
                 raise AuthorError(f"{locate(function)}: {complaint}")
-            self.memo[function] = meaning, self.target_of(meaning, function)
-        solved: tuple[Meaning, Target] = self.memo[function]
-        return solved
+            return meaning, self.target_of(meaning, function)
+
+        return self.kept(function, solve)
 
 
 def _diagnosed(verdict: Verdict, meaning: Meaning, target: Target) -> Verdict:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from graders.portable.failure import Failure
 
+NO_ANSWER = "No answer"
+
 
 @dataclass(frozen=True)
 class Example:
@@ -29,3 +31,7 @@ class Verdict:
     @property
     def right(self) -> bool:
         return self.credit == 1
+
+    @property
+    def unanswered(self) -> bool:
+        return self.message.startswith(NO_ANSWER)

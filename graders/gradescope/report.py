@@ -73,7 +73,7 @@ def _summary(grade: Grade, visibility: Mapping[str, Visibility]) -> Iterator[str
         yield f"Scores for these, and so your total, are not shown yet: {', '.join(later)}."
     if written := [name for name, p in result.problems.items() if p.written is not None]:
         yield f"Staff will mark: {', '.join(written)}."
-    if blank := [name for name, p in unseen.items() if p.verdict.message.startswith("No answer")]:
+    if blank := [name for name, p in unseen.items() if p.verdict.unanswered]:
         yield f"No answer was found for: {', '.join(blank)}."
     failures = [*result.faults, *filter(None, (p.verdict.failure for p in unseen.values()))]
     if failures:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from graders.checks.base import Check
-from graders.checks.verdict import Verdict
+from graders.checks.verdict import NO_ANSWER, Verdict
 from graders.course.assignment import Assignment
 from graders.course.bindings import Bindings
 from graders.course.release import MARK, Release, current_release, saved_release
@@ -127,10 +127,10 @@ def _answer(check: Check[Any], student: Student, value: Plain, written: dict[str
         return written[check.name] or (value if isinstance(value, str) else "")
     if isinstance(value, Failure):
         if value.cell is None:
-            return Verdict(0, f"No answer: {value.reason}.")
-        return Verdict(0, f"No answer: `{check.name}` could not be worked out.", failure=value)
+            return Verdict(0, f"{NO_ANSWER}: {value.reason}.")
+        return Verdict(0, f"{NO_ANSWER}: `{check.name}` could not be worked out.", failure=value)
     if isinstance(value, Opaque) and value == BLANK:
-        return Verdict(0, f"No answer: `{check.name}` is still `...`.")
+        return Verdict(0, f"{NO_ANSWER}: `{check.name}` is still `...`.")
     if check.reads == "calls":
         return partial(student.call, check.name, forbid=check.spec.forbid)
     return value

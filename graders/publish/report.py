@@ -106,17 +106,16 @@ class Report:
 
     def page(self, warnings: list[str] | None = None) -> str:
         """For staff alone: it names students and shows expected results."""
-        return (
-            templates()
-            .get_template("report.html")
-            .render(
-                report=self,
-                outline=self.outline,
-                warnings=warnings,
-                mean=statistics.fmean(self.totals or [0]),
-                median=statistics.median(self.totals or [0]),
-            )
-        )
+        template = templates().get_template("report.html")
+        return template.render(report=self, outline=self.outline, warnings=warnings)
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.totals or [0])
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.totals or [0])
 
     def histogram(self) -> list[int]:
         """Counts in tenths of the points. Full marks fall in the last."""

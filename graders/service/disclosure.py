@@ -85,9 +85,7 @@ class View:
         verdict, score = problem.verdict, problem.score
         # These depend on no key: nothing was answered, or it is not one of the options.
         is_unread = verdict.credit == 0 and not verdict.mistake and verdict.behaviour is None
-        is_void = verdict.message.startswith("No answer") or (
-            problem.kind == "choice" and is_unread
-        )
+        is_void = verdict.unanswered or (problem.kind == "choice" and is_unread)
         if not (self.level == "published" or is_void or problem.written is not None):
             if self.level == "receipt" or name in self.offering.withheld:
                 verdict, score = _WITHHELD, None

@@ -114,11 +114,12 @@ def _first_against(solution: Function, settings: list[Setting]) -> Verdict | Non
 
 def _strictest(check: Check[Any], known: Known) -> Setting:
     """The same problem, taking the reference's answer alone and at the usual tolerance."""
-    if "strictest" not in check.memo:
-        spec = check.spec.model_copy(update={"tolerance": RELATIVE})
-        definition = replace(check.definition, unique=True, mistakes=[], rule_sets=[])
-        check.memo["strictest"] = replace(check, spec=spec, definition=definition, memo={})
-    return check.memo["strictest"], known
+    spec = check.spec.model_copy(update={"tolerance": RELATIVE})
+    definition = replace(check.definition, unique=True, mistakes=[], rule_sets=[])
+    strict = check.kept(
+        "strictest", lambda: replace(check, spec=spec, definition=definition, memo={})
+    )
+    return strict, known
 
 
 class _TooSlow(BaseException):

@@ -155,8 +155,7 @@ class Task:
             if "..." in piece:
                 pattern += "◇+" if piece.startswith("diag") else ".+"
             elif piece.strip():
-                # An outline drops an outermost transpose, so the piece is put in a product.
-                factors = read(f"I {piece}", self.notation).outline.factors
+                factors = read(piece, self.notation).outline.factors
                 pattern += "".join("◇" if f.diagonal else re.escape(f"<{f.key}>") for f in factors)
         return pattern
 

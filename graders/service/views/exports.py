@@ -1,7 +1,6 @@
 """The class report and the gradebooks, made by `publish` as on the command line."""
 
 import base64
-import statistics
 
 from django.http import HttpResponse
 
@@ -22,9 +21,7 @@ def report(request: Visit, name: str) -> HttpResponse:
     report = Report(outline_of(offering))
     for _, _, grade in Standings(offering, list(students())).grades():
         report.add(grade)
-    totals = report.totals or [0]
-    middle = {"mean": statistics.fmean(totals), "median": statistics.median(totals)}
-    return page(request, "class_report.html", offering, report=report, warnings=None, **middle)
+    return page(request, "class_report.html", offering, report=report, warnings=None)
 
 
 def grades(request: Visit, name: str) -> HttpResponse:
