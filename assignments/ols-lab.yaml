@@ -120,6 +120,7 @@ problems:
       Add to each entry of `design` its own standard normal draw times $10^{-15}$, and give the
       resulting matrix. Then, in a new cell, solve the square system with that matrix and the
       right-hand side `people["weight"]`, and print the solution `theta`. Run both cells several times.
+      Now and then NumPy will still call the matrix singular; that costs you nothing.
     answer: value
     points: 2
 
