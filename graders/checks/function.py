@@ -49,11 +49,14 @@ class FunctionCheck(Check[FunctionSpec]):
     def _arguments(self, case: Case) -> dict[str, Plain]:
         return {name: case.inputs[name] for name in self.parameters}
 
-    def judge(self, answer: Calls, known: Known) -> Verdict:
+    @cached_property
+    def argument_lists(self) -> list[list[Plain]]:
+        """What a student's function is called on: one list for all, so that it is encoded once."""
         # Shown cases go first, so that what they return cannot carry a scored instance back.
-        results = answer(
-            [list(self._arguments(case).values()) for case in self.shown + self.scored]
-        )
+        return [list(self._arguments(case).values()) for case in self.shown + self.scored]
+
+    def judge(self, answer: Calls, known: Known) -> Verdict:
+        results = answer(self.argument_lists)
         on_shown, on_scored = results[: len(self.shown)], results[len(self.shown) :]
         assessed = [case.assess(got) for case, got in zip(self.scored, on_scored, strict=True)]
         distance = max(each.distance for each in assessed)
