@@ -1,8 +1,10 @@
-"""Write a file whole or not at all."""
+"""Write a file whole or not at all, and a zip with the same bytes on any day and system."""
 
+import io
 import os
 import threading
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -37,3 +39,19 @@ def write_whole(path: Path, contents: bytes | str, durable: bool = False) -> Non
     if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
         with writing_whole(path, durable) as stream:
             stream.write(data)
+
+
+def write_zip(stream: BinaryIO, files: Iterable[tuple[str, bytes | str]]) -> None:
+    """Members have no date, and scripts are executable."""
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, contents in files:
+            member = zipfile.ZipInfo(name)
+            member.create_system = 3  # Unix, so that the mode is honoured.
+            member.external_attr = (0o100755 if contents[:2] in ("#!", b"#!") else 0o100644) << 16
+            archive.writestr(member, contents, zipfile.ZIP_DEFLATED)
+
+
+def zipped(files: Mapping[str, bytes | str]) -> bytes:
+    packed = io.BytesIO()
+    write_zip(packed, files.items())
+    return packed.getvalue()

@@ -9,14 +9,13 @@ from graders.batch.folder import Folder, Memory, Published
 from graders.batch.inputs import Inputs, changed
 from graders.batch.moves import described, movement
 from graders.batch.register import Register
-from graders.files import write_whole, writing_whole
+from graders.files import write_whole, write_zip, writing_whole
 from graders.grading.result import Result
 from graders.grading.roster import Roster
 from graders.policy import Grade
 from graders.policy.seats import Seat
 from graders.publish.feedback import feedback_page
 from graders.publish.grades import Row, grade_row, grades_csv
-from graders.publish.lms_feedback import pack_feedback
 from graders.publish.lms_gradebook import Column, fill_gradebook
 from graders.publish.report import Report
 
@@ -135,5 +134,5 @@ class Publication:
         page = self._folder.page
         with writing_whole(path) as stream:
             pages = ((now.return_name, page(key).read_bytes()) for key, now in self._now.items())
-            pack_feedback(pages, stream)
+            write_zip(stream, pages)
         self._summary.files["For return"] = str(path)

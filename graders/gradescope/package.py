@@ -9,9 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from graders.course.assignment import Assignment
 from graders.course.release import current_release, saved_ids, saved_release
 from graders.course.yaml_file import YamlFile, suggest
-from graders.files import write_whole
+from graders.files import write_whole, zipped
 from graders.gradescope.report import NOT_GRADED, refusal
-from graders.publish.distribution import own_files, own_requirements, own_wheel, zipped
+from graders.publish.distribution import own_files, own_requirements, own_wheel
 
 # Of the folders that `otter grade` copies, this is the one that a submission cannot add to.
 COURSE = "tests/course"

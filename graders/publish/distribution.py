@@ -2,11 +2,10 @@
 
 import base64
 import hashlib
-import io
-import zipfile
-from collections.abc import Mapping
 from importlib.metadata import distribution
 from pathlib import Path
+
+from graders.files import zipped
 
 _PACKAGE = Path(__file__).parents[1]
 _NAME = "homework_grader"
@@ -47,15 +46,3 @@ def own_wheel() -> tuple[str, bytes]:
 
 def _digest(data: bytes) -> str:
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
-
-
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same bytes for the same files, on any day and system. Scripts are executable."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, contents in files.items():
-            member = zipfile.ZipInfo(name)
-            member.create_system = 3  # Unix, so that the mode is honoured.
-            member.external_attr = (0o100755 if contents.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(member, contents, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()

@@ -1,11 +1,10 @@
 """The archive inside a handout's setup cell: otter tests, and the code that they call."""
 
-import io
-import zipfile
 from pathlib import Path
 
 from graders import portable
 from graders.course.release import Release
+from graders.files import zipped
 from graders.portable import wire
 from graders.portable.plain import Plain
 from graders.portable.selfcheck import scope
@@ -50,8 +49,4 @@ def kit_archive(release: Release) -> bytes:
     for name, public in self_checks(release).items():
         test = _TEST.format(name=name, packed=wire.dumps(public), scope=scope(public))
         files[f"tests/{name}.py"] = test
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, text in files.items():
-            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, compresslevel=9)
-    return packed.getvalue()
+    return zipped(files)

@@ -19,6 +19,7 @@ from django.conf import settings
 from graders.batch.inputs import course_inputs
 from graders.course.course import Course
 from graders.course.outline import Outline, load_outline
+from graders.files import zipped
 from graders.grading.result import fingerprint
 from graders.service.models import Offering, Snapshot
 
@@ -48,12 +49,9 @@ def take_snapshot(offering: Offering) -> None:
     release.prepare()
     if not saved_ids(assignment):
         release.save()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path, data in course_files(settings.COURSE):
-            archive.writestr(zipfile.ZipInfo(path), data, zipfile.ZIP_DEFLATED)
-    digest = fingerprint(packed.getvalue())
-    Snapshot.objects.get_or_create(digest=digest, defaults={"archive": packed.getvalue()})
+    packed = zipped(dict(course_files(settings.COURSE)))
+    digest = fingerprint(packed)
+    Snapshot.objects.get_or_create(digest=digest, defaults={"archive": packed})
     offering.snapshot_id, offering.withheld = digest, guessable(release)
 
 

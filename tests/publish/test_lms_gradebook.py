@@ -4,9 +4,9 @@ import zipfile
 import pytest
 
 from graders.errors import GraderError
+from graders.files import write_zip
 from graders.grading.roster import match_roster
 from graders.intake import find_uploads, read_roster
-from graders.publish.lms_feedback import pack_feedback
 from graders.publish.lms_gradebook import choose_column, fill_gradebook
 from graders.sheets import open_sheet, read_sheet
 from tests.intake.exports import KINDS, notebook, write_export
@@ -93,5 +93,5 @@ def test_a_plain_list_gains_a_column_and_its_names_stay_text():
 def test_feedback_is_packed_under_the_name_each_system_wants(tmp_path, kind, name):
     (upload,) = find_uploads([write_export(kind, tmp_path, [None, None, b""]).download])
     out = io.BytesIO()
-    pack_feedback([(upload.return_name, b"<p>Well done")], out)
+    write_zip(out, [(upload.return_name, b"<p>Well done")])
     assert zipfile.ZipFile(out).read(name) == b"<p>Well done"

@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from graders.errors import GraderError
+from graders.files import zipped
 from graders.intake.limits import SUBMISSION_BYTES
-from graders.publish.distribution import zipped
 from graders.service.disclosure import View
 from graders.service.models import Attempt, File
 from graders.service.pages import Visit, download, keep_time_of, offering_for, page, when
