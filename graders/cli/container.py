@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def containerised(command: Callable[..., None]) -> Callable[..., None]:
-    """Add --container. Paths are read-only there, but for `out` and any that is `writable`."""
+    """Add --container. Paths are read-only there, but for `out` and the course's slip days."""
 
     @click.option(
         "--container",
@@ -40,12 +39,12 @@ def _rerun(context: click.Context) -> int:
     from graders.container.run import run_in_container
 
     course, mounts = current_course(), Mounts()
-    words = [context.command.name or "", f"--course={mounts.add(course.root)}"]
+    words = [context.command.name or "", f"--course={mounts.read(course.root)}"]
     words += _words(context, mounts)
     if course.settings.late.slip_days and context.command.name == "grade":
-        mounts.add(course.root / "slip-days", written=True, is_folder=True)
+        mounts.write(course.slip_days)
     jobs = context.params.get("jobs") or os.cpu_count() or 1
-    return run_in_container(course, words, mounts, jobs)
+    return run_in_container(course, context.params["name"], words, mounts, jobs)
 
 
 def _words(context: click.Context, mounts: "Mounts") -> Iterator[str]:
@@ -54,9 +53,8 @@ def _words(context: click.Context, mounts: "Mounts") -> Iterator[str]:
     for parameter in context.command.params:
         value = context.params.get(parameter.name or "")
         given = value if isinstance(value, tuple) else () if value is None else (value,)
-        if isinstance(kind := parameter.type, click.Path):
-            written = kind.writable or parameter.name == "out"
-            given = tuple(mounts.add(Path(path), written, not kind.file_okay) for path in given)
+        if isinstance(parameter.type, click.Path):
+            given = tuple(map(mounts.write if parameter.name == "out" else mounts.read, given))
         if not isinstance(parameter, click.Option):
             arguments += map(str, given)
         elif parameter.is_flag:

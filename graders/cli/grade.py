@@ -15,11 +15,6 @@ if TYPE_CHECKING:
 _TROUBLES_SHOWN = 20
 
 
-def _slip_days_folder(*_: object) -> Path | None:
-    course = current_course()
-    return course.slip_days if course.settings.late.slip_days else None
-
-
 @click.command()
 @click.argument("name")
 @click.argument(
@@ -34,13 +29,6 @@ def _slip_days_folder(*_: object) -> Path | None:
 )
 @click.option("--column", metavar="TITLE", help="The roster's column that takes the scores.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="[default: one for each core]")
-# The one part of the course that grading writes to. As an option, it is writable in a container.
-@click.option(
-    "--slip-days",
-    type=click.Path(file_okay=False, writable=True, path_type=Path),
-    callback=_slip_days_folder,
-    hidden=True,
-)
 @course_option
 @containerised
 def grade(
@@ -50,7 +38,6 @@ def grade(
     roster: Path | None,
     column: str | None,
     jobs: int | None,
-    slip_days: Path | None,
 ) -> None:
     """Grade assignment NAME. Each PATH is a file, a folder or an export zip.
 

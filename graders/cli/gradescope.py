@@ -1,8 +1,13 @@
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from graders.cli.options import course_option, current_course
+
+if TYPE_CHECKING:
+    from graders.course.assignment import Assignment
 
 
 @click.command()
@@ -21,14 +26,34 @@ def gradescope(name: str, out: Path | None) -> None:
     again after another `grader release`.
     """
     from graders.course.assignment import load_assignment
-    from graders.gradescope.package import write_package
+    from graders.gradescope.package import slip_records, write_package
 
     assignment = load_assignment(current_course(), name)
     out = out or Path(f"{name}-autograder.zip")
     write_package(assignment, out)
-    by_hand = [key for key in assignment.counted if assignment.checks[key].reads == "markdown"]
-    automatic = sum(points for key, points in assignment.counted.items() if key not in by_hand)
-    click.echo(f"Wrote {out}. Upload it as it is, and set Autograder Points to {automatic:g}.")
+    click.echo(f"Wrote {out}. Upload it as it is.")
+    for step in _settings(assignment):
+        click.echo(step)
+    if assignment.late.slip_days:
+        click.echo(
+            f"It knows the slip days spent on: {', '.join(slip_records(assignment)) or 'nothing'}. "
+            "Before you publish, run `grader grade` on the export of each earlier assignment that "
+            "is not listed; then write and upload this again, and regrade."
+        )
+
+
+def _settings(assignment: "Assignment") -> Iterator[str]:
+    """What to enter on Gradescope."""
+    checks, waived = assignment.checks.items(), assignment.spec.waived
+    specs = {name: check.spec for name, check in checks if name not in waived}
+    by_hand = {name: spec.points for name, spec in specs.items() if spec.answer == "written"}
+    yield f"Set Autograder Points to {assignment.out_of - sum(by_hand.values()):g}."
     if by_hand:
-        listed = ", ".join(f"{key} ({assignment.counted[key]:g})" for key in by_hand)
-        click.echo(f"Enable manual grading, with a question for each of: {listed}.")
+        listed = ", ".join(f"{name} ({points:g})" for name, points in by_hand.items())
+        yield f"Enable manual grading, with a question for each of: {listed}."
+    plots = [name for name, spec in specs.items() if spec.answer == "plot"]
+    if plots and "r" in assignment.spec.languages:
+        yield (
+            f"Add a manual question of 0 points, with no ceiling, for each of: {', '.join(plots)}. "
+            "Give there the points for a plot in R whose test says that it is not yet marked."
+        )

@@ -19,22 +19,21 @@ class Mounts:
     sources: dict[PurePosixPath, Path] = field(default_factory=dict)
     writable: set[PurePosixPath] = field(default_factory=set)
 
-    def add(self, path: Path, written: bool = False, is_folder: bool = False) -> str:
-        """Mount what is needed to reach `path`, and return what the container should call it."""
+    def read(self, path: Path) -> str:
+        """Mount `path`, and return what the container should call it."""
         source = path.resolve()
-        target = name = inside(source)
-        if written:
-            # A file is written beside its place and then renamed, so its folder is needed.
-            source = source if is_folder or source.is_dir() else source.parent
-            source.mkdir(mode=0o700, parents=True, exist_ok=True)
-            target = inside(source)
-            self.writable.add(target)
-        elif path.is_symlink() and path.is_file():  # The link's own name is the student's.
-            target = name = HOST / "links" / str(len(self.sources)) / path.name
+        target = inside(source)
+        if path.is_symlink() and path.is_file():  # The link's own name is the student's.
+            target = HOST / "links" / str(len(self.sources)) / path.name
         if source.exists():  # If not, the command itself says so.
             self.sources[target] = source
-        stays_relative = not path.is_absolute() and name == inside(Path(os.path.abspath(path)))  # noqa: PTH100
-        return path.as_posix() if stays_relative else str(name)
+        has_no_link = target == inside(Path(os.path.abspath(path)))  # noqa: PTH100
+        return path.as_posix() if has_no_link and not path.is_absolute() else str(target)
+
+    def write(self, folder: Path) -> str:
+        folder.resolve().mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.writable.add(inside(folder.resolve()))
+        return self.read(folder)
 
     def options(self) -> list[str]:
         return [

@@ -6,16 +6,14 @@ import secrets
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from graders.container.image import ensure_image, find_engine
 from graders.container.mounts import HOST, Mounts, inside
 from graders.course.course import Course
-from graders.course.outline import Outline, load_outline
+from graders.course.outline import load_outline
 from graders.errors import AuthorError, GraderError
-from graders.sandbox import Limits
 
 _JUDGE_MB = 1024
 _WORKER_MB = 512  # A fork of the judge, the submission that it holds, and the student's own heap.
@@ -24,12 +22,13 @@ _CAPABILITIES = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETGID", "SETPCAP",
 _ENGINE_FAILED, _KILLED = 125, 137
 
 
-def run_in_container(course: Course, arguments: list[str], mounts: Mounts, jobs: int) -> int:
-    """The exit status of `grader ARGUMENTS`."""
-    engine, outlines = find_engine(), list(_outlines(course))
-    languages = [language for outline in outlines for language in outline.spec.languages]
+def run_in_container(
+    course: Course, name: str | None, arguments: list[str], mounts: Mounts, jobs: int
+) -> int:
+    """The exit status of `grader ARGUMENTS`, which concern assignment `name`, or else all."""
+    languages = load_outline(course, name).spec.languages if name else ()  # `verify` runs no R.
+    engine = find_engine()
     image = ensure_image(engine, course.settings.install, languages)
-    limits = [course.settings.limits, *(outline.spec.limits for outline in outlines)]
     job = {
         "arguments": arguments,
         "folder": str(inside(Path.cwd())),
@@ -39,7 +38,7 @@ def run_in_container(course: Course, arguments: list[str], mounts: Mounts, jobs:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "job.json").write_text(json.dumps(job), encoding="utf-8")
         mounts.sources[HOST / "job"] = Path(folder).resolve()
-        options = [*_walls(limits, jobs), *mounts.options(), "--entrypoint=python"]
+        options = [*_walls(course, jobs), *mounts.options(), "--entrypoint=python"]
         options += ["--tty"] if sys.stdout.isatty() and sys.stderr.isatty() else []
         status = _relay(engine, [*options, image, "-Im", "graders.container.entry"])
     if status == _ENGINE_FAILED:
@@ -49,13 +48,11 @@ def run_in_container(course: Course, arguments: list[str], mounts: Mounts, jobs:
     return status
 
 
-def _outlines(course: Course) -> Iterator[Outline]:
+def _walls(course: Course, jobs: int) -> list[str]:
+    limits = [course.settings.limits]
     for name in course.assignment_files:
         with suppress(AuthorError):  # The command reports it, if it concerns this assignment.
-            yield load_outline(course, name)
-
-
-def _walls(limits: Sequence[Limits], jobs: int) -> list[str]:
+            limits.append(load_outline(course, name).spec.limits)
     scratch = jobs * (max(each.disk_mb for each in limits) + _WORKER_MB)
     memory = _JUDGE_MB + scratch + jobs * max(each.memory_mb for each in limits)
     processes = 64 + jobs * 3 * max(each.processes for each in limits)

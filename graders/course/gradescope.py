@@ -1,10 +1,13 @@
 """What an assignment's YAML says under `gradescope:`."""
 
+from collections.abc import Container, Iterable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
+# Of the folders that `otter grade` copies, this is the one that a submission cannot add to.
+COURSE = "tests/course"
 
 
 class GradescopeSettings(BaseModel):
@@ -17,7 +20,10 @@ class GradescopeSettings(BaseModel):
     timeout_minutes: float = Field(default=10, gt=0, le=40)
     memory_mb: int = Field(default=768, ge=512)
 
-    def visibility_of(self, problem: str, guessable: bool) -> Visibility:
+    def visibilities(
+        self, names: Iterable[str], guessable: Container[str]
+    ) -> dict[str, Visibility]:
         """Resubmitting would find a guessable answer, so it shows early only if it is named."""
-        held = guessable and self.visibility == "visible"
-        return self.problems.get(problem, "after_published" if held else self.visibility)
+        held: Visibility = "after_published" if self.visibility == "visible" else self.visibility
+        usual = {name: held if name in guessable else self.visibility for name in names}
+        return usual | self.problems

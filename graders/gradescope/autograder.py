@@ -1,32 +1,34 @@
-"""Grade the one submission in a folder that is laid out as /autograder is."""
+"""What the zip's run_otter.py calls: `run_otter.py gradescope|otter|reference FOLDER`.
 
+FOLDER is laid out as /autograder is. NumPy and otter are imported late, while the sandbox warms up.
+"""
+
+import gc
 import json
+import os
 import pickle
-from dataclasses import dataclass
-from functools import cached_property, partial
+import sys
+import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from graders.batch.start import start_sandbox
-from graders.course.assignment import Assignment, load_assignment
 from graders.course.course import Course
-from graders.course.release import current_release
+from graders.course.gradescope import COURSE, GradescopeSettings
+from graders.course.outline import Outline, load_outline
 from graders.errors import GraderError
 from graders.files import write_whole
-from graders.gradescope.attempts import within_limit
-from graders.gradescope.budget import Budget
+from graders.gradescope.attempts import OUR_FAULT, ledger, ungraded, used_up
 from graders.gradescope.metadata import Metadata
-from graders.gradescope.package import COURSE
-from graders.gradescope.report import NOT_GRADED, UNREADABLE, Report, graded, otter_results, refusal
-from graders.gradescope.visibility import visibilities
-from graders.grading.judge import Judge
+from graders.gradescope.report import Report, graded
 from graders.grading.result import Result
 from graders.intake import upload_from_folder
 from graders.policy import grade_of
-from graders.publish.handout import handout
-from graders.publish.worked import worked_answers
-from graders.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from graders.course.release import Release
 
 _RAN_SHORT = (
     "It ran too long for Gradescope, so slow parts were stopped early. Remove any loop that does "
@@ -34,66 +36,101 @@ _RAN_SHORT = (
 )
 
 
-@dataclass
-class Autograder:
-    root: Path
-    started: float  # By time.monotonic.
-    ran_short: bool = False
+def main(name: str) -> None:
+    # As the command line does, before NumPy loads, so that every door adds in the same order.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    gc.set_threshold(50_000)
+    task, folder = sys.argv[1:]
+    tasks = {"gradescope": for_gradescope, "otter": for_otter, "reference": check_reference}
+    try:
+        tasks[task](load_outline(Course.load(Path(folder, "source", COURSE)), name), Path(folder))
+    except GraderError as error:
+        sys.exit(f"Error: {error}")
 
-    @cached_property
-    def assignment(self) -> Assignment:
-        course = Course.load(self.root / "source" / COURSE)
-        return load_assignment(course, *course.assignment_files)
 
-    def for_gradescope(self) -> None:
-        metadata = Metadata.read(self.root / "submission_metadata.json")
-        limit = self.assignment.spec.gradescope.attempts_per_day
-        report = within_limit(metadata, limit, partial(self._report, metadata))
-        write_whole(self.root / "results/results.json", json.dumps(report, allow_nan=False))
+def for_gradescope(outline: Outline, root: Path) -> None:
+    def save(report: Report) -> None:
+        write_whole(root / "results/results.json", json.dumps(report, allow_nan=False))
 
-    def for_otter(self) -> None:
-        """On the instructor's own machine, Gradescope's limits do not apply."""
-        self._publish(self._grade(self.root / "submission", Metadata(), on_gradescope=False))
+    metadata = Metadata.read(root / "submission_metadata.json")
+    save(ungraded(metadata, OUR_FAULT))  # This stands if the judge is killed.
+    save(_report(outline, root, metadata))
 
-    def check_reference(self) -> None:
-        release = current_release(self.assignment)
-        with TemporaryDirectory() as folder:
-            write_whole(Path(folder, "reference.ipynb"), handout(release, worked_answers(release)))
-            result = self._grade(Path(folder), Metadata())
-        lost = [
-            f"{name}: {problem.verdict.message} {problem.verdict.failure or ''}"
-            for name, problem in result.problems.items()
-            if problem.verdict.credit not in (None, 1)
-        ]
-        if result.status != "graded" or lost:
-            raise GraderError("\n".join(["The reference lost points.", result.reason, *lost]))
-        print(f"The reference earns all {result.total:g} automatic points.")
 
-    def _report(self, metadata: Metadata) -> tuple[Report, bool]:
-        result = self._grade(self.root / "submission", metadata)
-        self._publish(result)
-        if result.status == "unreadable":
-            return refusal(UNREADABLE, result.reason), False
-        if result.status == "error":
-            return refusal(*NOT_GRADED), False
-        grade = grade_of(self.assignment, result, late=metadata.lateness(self.assignment))
-        notes = ["Your submission was read and run.", *[_RAN_SHORT] * self.ran_short]
-        return graded(grade, visibilities(current_release(self.assignment)), notes), True
+def _report(outline: Outline, root: Path, metadata: Metadata) -> Report:
+    settings = outline.spec.gradescope
+    wait = used_up(metadata, settings.attempts_per_day)
+    if wait and metadata.earlier[-1].results.scored:
+        return ungraded(metadata, wait)
+    result, release = _grade(outline, root, root / "submission", metadata, within=settings)
+    if result.status != "graded":
+        return ungraded(metadata, result.reason if result.status == "unreadable" else OUR_FAULT)
+    from graders.course.guessable import guessable
 
-    def _grade(self, folder: Path, metadata: Metadata, on_gradescope: bool = True) -> Result:
-        assignment = self.assignment
-        stem = min((path.stem for path in folder.glob("*.ipynb")), default="submission")
-        upload = upload_from_folder(folder, metadata.origin(otherwise=stem))
-        with start_sandbox(assignment.course, [upload], [self.root, folder]) as sandbox:
-            budget = Budget(sandbox, assignment.spec.gradescope, self.started)
-            judge = Judge(assignment, cast(Sandbox, budget) if on_gradescope else sandbox)
-            result = judge.grade(upload.origin, partial(upload.read, list(assignment.checks)))
-        self.ran_short = budget.ran_short
-        return grade_of(assignment, result).result
+    visibility = settings.visibilities(result.problems, guessable(release))
+    notes = ["Your submission was read and run."]
+    if wait:  # No earlier grade can stand in, and this one must not be lost.
+        visibility |= {n: "after_published" for n, when in visibility.items() if when != "hidden"}
+        notes.append(wait)
+    elif limit := settings.attempts_per_day:
+        number = sum(metadata.last_day.values()) + 1
+        notes.append(f"This is attempt {number} of {limit} in 24 hours.")
+    if _RAN_SHORT in result.flags:
+        notes.append(_RAN_SHORT)
+    grade = grade_of(outline, result, late=metadata.lateness(outline))
+    return graded(grade, visibility, notes) | {"extra_data": ledger(metadata, counted=True)}
 
-    def _publish(self, result: Result) -> None:
-        """Only staff see the console and otter's pickle."""
-        if result.status != "graded":
-            print(f"NOT GRADED ({result.status}): {result.reason}")
-        print(*result.flags, *[_RAN_SHORT] * self.ran_short, sep="\n")
-        write_whole(self.root / "results/results.pkl", pickle.dumps(otter_results(result)))
+
+def for_otter(outline: Outline, root: Path) -> None:
+    """On the instructor's own machine, Gradescope's limits do not apply."""
+    result, _ = _grade(outline, root, root / "submission", Metadata(), within=None)
+    from graders.gradescope.plugin import otter_results
+
+    write_whole(root / "results/results.pkl", pickle.dumps(otter_results(result)))
+
+
+def check_reference(outline: Outline, root: Path) -> None:
+    from graders.course.assignment import load_assignment
+    from graders.course.release import current_release
+    from graders.publish.handout import handout
+    from graders.publish.worked import worked_answers
+
+    release = current_release(load_assignment(outline.course, outline.name))
+    with TemporaryDirectory() as folder:
+        write_whole(Path(folder, "reference.ipynb"), handout(release, worked_answers(release)))
+        result, _ = _grade(outline, root, Path(folder), Metadata(), within=outline.spec.gradescope)
+    lost = [
+        f"{name}: {problem.verdict.message} {problem.verdict.failure or ''}"
+        for name, problem in result.problems.items()
+        if problem.verdict.credit not in (None, 1)
+    ]
+    if result.status != "graded" or lost:
+        raise GraderError("\n".join(["The reference lost points.", result.reason, *lost]))
+    print(f"The reference earns all {result.total:g} automatic points.")
+
+
+def _grade(
+    outline: Outline,
+    root: Path,
+    folder: Path,
+    metadata: Metadata,
+    within: GradescopeSettings | None,
+) -> "tuple[Result, Release]":
+    started = time.monotonic()
+    stem = min((path.stem for path in folder.glob("*.ipynb")), default="submission")
+    upload = upload_from_folder(folder, metadata.origin(otherwise=stem))
+    with start_sandbox(outline.course, [upload], [root, folder]) as sandbox:
+        from graders.course.assignment import load_assignment
+        from graders.gradescope.budget import Budget
+        from graders.grading.judge import Judge
+        from graders.sandbox import Sandbox
+
+        assignment = load_assignment(outline.course, outline.name)
+        budget = Budget(sandbox, outline.spec.gradescope, started)
+        judge = Judge(assignment, cast(Sandbox, budget) if within else sandbox)
+        result = judge.grade(upload.origin, partial(upload.read, list(assignment.checks)))
+    if budget.ran_short:
+        result = result.model_copy(update={"flags": (*result.flags, _RAN_SHORT)})
+    grade = grade_of(outline, result)
+    print(f"Status: {grade.result.status}.", *grade.notes, sep="\n")  # Only staff see the console.
+    return grade.result, judge.current

@@ -9,10 +9,12 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError, model_validator
 
+from graders.batch.slip_days import SlipDays
 from graders.course.outline import Outline
 from graders.errors import GraderError
 from graders.grading.submission import Origin, Person
 from graders.policy import Lateness, lateness
+from graders.policy.seats import Seat
 
 DAY = timedelta(hours=24)
 
@@ -47,13 +49,24 @@ class _Ledger(_Record):
     """Our `extra_data`. Only the last attempt's results come back, so each one passes it on."""
 
     counted: bool = True
-    uncounted: tuple[datetime, ...] = ()
+    uncounted: tuple[AwareDatetime, ...] = ()
+
+
+class _Results(_Record):
+    tests: tuple[dict[str, Any], ...] = ()
+    score: float = 0
+    extra_data: _Ledger = _Ledger()
+
+    @property
+    def scored(self) -> list[dict[str, Any]]:
+        return [test for test in self.tests if "score" in test]
 
 
 class _Attempt(_Record):
     submission_time: AwareDatetime
+    score: float = 0
     autograder_error: bool = False
-    results: dict[str, Any] = {}
+    results: _Results = _Results()
 
 
 class Metadata(_Record):
@@ -78,40 +91,37 @@ class Metadata(_Record):
         return Origin(key or otherwise, people, self.created_at)
 
     def lateness(self, outline: Outline) -> Lateness:
-        """A group has one score, so it gets the latest due time that any member has anywhere."""
-        found = [
-            lateness(outline, self.origin(""), user.person, extension=due)
-            for user in self.users or [_User()]
-            for due in (user.assignment.due_date or self.assignment.due_date, None)
-        ]
+        """A group has one score, so it gets the mildest terms that any member has anywhere."""
+        origin, slip_days, found = self.origin(""), SlipDays(outline, ""), []
+        for user in self.users or [_User()]:
+            spent = slip_days.spent_before(Seat(origin, user.person))
+            own = user.assignment.due_date or self.assignment.due_date
+            found += [
+                lateness(outline, origin, user.person, slip_days_spent=spent, extension=due)
+                for due in (own and _on_course_clock(own, outline), None)
+            ]
         known = [late for late in found if late.days is not None]
-        return min(known, key=lambda late: late.days or 0, default=Lateness())
+        return min(known, key=lambda late: (late.percent, late.days), default=Lateness())
 
     @property
-    def _recent(self) -> list[_Attempt]:
-        """The day before this attempt, oldest first. A regrade may be told of later ones too."""
+    def earlier(self) -> list[_Attempt]:
+        """Oldest first. A regrade may be told of later attempts too."""
+        now, known = self.created_at, self.previous_submissions
+        before = [attempt for attempt in known if now and attempt.submission_time < now]
+        return sorted(before, key=lambda attempt: attempt.submission_time)
+
+    @property
+    def last_day(self) -> dict[datetime, bool]:
+        """The time of each attempt in the 24 hours before this one, and whether it counts."""
+        counts: dict[datetime, bool] = {}
+        for attempt in self.earlier:
+            ledger = attempt.results.extra_data
+            counts[attempt.submission_time] = ledger.counted and not attempt.autograder_error
+            counts.update(dict.fromkeys(ledger.uncounted, False))
         now = self.created_at
-        recent = [
-            a for a in self.previous_submissions if now and now - DAY < a.submission_time < now
-        ]
-        return sorted(recent, key=lambda attempt: attempt.submission_time)
+        return {time: counted for time, counted in counts.items() if now and now - time < DAY}
 
-    @property
-    def uncounted(self) -> list[datetime]:
-        """Recent attempts that were refused, unreadable, or failed by us."""
-        times: set[datetime] = set()
-        for attempt in self._recent:
-            ledger = _Ledger.model_validate(attempt.results.get("extra_data") or {})
-            times.update(ledger.uncounted)
-            if attempt.autograder_error or not ledger.counted:
-                times.add(attempt.submission_time)
-        return [a.submission_time for a in self._recent if a.submission_time in times]
 
-    @property
-    def counted(self) -> list[datetime]:
-        uncounted = set(self.uncounted)
-        return [a.submission_time for a in self._recent if a.submission_time not in uncounted]
-
-    @property
-    def last_results(self) -> dict[str, Any]:
-        return self._recent[-1].results if self._recent else {}
+def _on_course_clock(due: datetime, outline: Outline) -> datetime:
+    """Gradescope gives a fixed offset, but late days follow the clock into summer time."""
+    return due.astimezone(outline.late.placed(datetime.min, like=outline.due or due).tzinfo)

@@ -1,4 +1,6 @@
-"""The plugin that makes stock `otter run` grade through our judge, and run nothing itself."""
+"""Stock otter: our result in its classes, and the plugin that keeps `otter run` from running any
+student code itself.
+"""
 
 import pickle
 import shutil
@@ -8,7 +10,24 @@ from pathlib import Path
 
 import nbformat
 from otter.plugins import AbstractOtterPlugin
-from otter.test_files import GradingResults
+from otter.test_files import ExceptionTestFile, GradingResults, TestCase, TestCaseResult
+
+from graders.gradescope.report import feedback, tested
+from graders.grading.result import Result
+
+
+def otter_results(result: Result) -> GradingResults:
+    """Made of otter's classes alone, so that `otter grade` can unpickle it without us."""
+    if result.status != "graded":
+        return GradingResults.without_results(RuntimeError(f"{result.status}: {result.reason}"))
+    tests = []
+    for name, problem in tested(result).items():
+        verdict, case = problem.verdict, TestCase(name, "", True, problem.points, None, None)
+        test = ExceptionTestFile(name, f"tests/{name}", [case], all_or_nothing=False)
+        test.test_case_results = [TestCaseResult(case, feedback(verdict), verdict.right)]
+        test.update_score(problem.score or 0)
+        tests.append(test)
+    return GradingResults(tests)
 
 
 class Plugin(AbstractOtterPlugin):  # type: ignore[misc]

@@ -30,3 +30,17 @@ def old_kernel(folder):
     path = folder / "old-kernel.json"
     path.write_text(json.dumps({"defaultAction": "SCMP_ACT_ALLOW", "syscalls": rules}))
     return f"--security-opt=seccomp={path}"
+
+
+def podman_as_docker(folder):
+    """A PATH on which `otter grade` finds Podman, with the answers about buildx that it lacks."""
+    (folder / "docker").write_text(f"""#!/bin/sh
+case "$1 $2" in
+  "buildx inspect") echo "Name: default" ;;
+  "buildx ls") echo '{{"Name": "default", "Driver": "docker-container"}}' ;;
+  "buildx build") shift 2; exec podman build {os.environ.get("GRADER_BUILD_ARGS", "")} "$@" ;;
+  *) exec podman "$@" ;;
+esac
+""")
+    (folder / "docker").chmod(0o755)
+    return f"{folder}{os.pathsep}{os.environ['PATH']}"

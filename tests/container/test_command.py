@@ -5,7 +5,9 @@ import sys
 from pathlib import Path, PureWindowsPath
 
 import pytest
+from click.testing import CliRunner
 
+from graders.cli import grader
 from graders.container.image import find_engine
 from graders.container.mounts import Mounts, inside
 from graders.errors import GraderError
@@ -25,7 +27,7 @@ def test_a_class_of_files_takes_one_read_only_mount(tmp_path, monkeypatch):
     mounts, names = Mounts(), [f"{number}.ipynb" for number in range(50)]
     for name in names:
         Path(name).touch()
-    assert [mounts.add(Path(name)) for name in names] == names
+    assert [mounts.read(Path(name)) for name in names] == names
     assert mounts.options() == [
         f'--mount=type=bind,"source={tmp_path}","target=/host{tmp_path}",readonly'
     ]
@@ -35,8 +37,8 @@ def test_links_keep_their_name_and_missing_paths_are_not_made(tmp_path):
     (tmp_path / "blob").touch()
     (tmp_path / "test-student.ipynb").symlink_to("blob")
     mounts = Mounts()
-    assert mounts.add(tmp_path / "test-student.ipynb").endswith("/test-student.ipynb")
-    mounts.add(tmp_path / "typo")
+    assert mounts.read(tmp_path / "test-student.ipynb").endswith("/test-student.ipynb")
+    mounts.read(tmp_path / "typo")
     assert list(mounts.sources.values()) == [tmp_path / "blob"]
 
 
@@ -68,3 +70,16 @@ main()
         text=True,
     )
     assert "The container needs Docker or Podman" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "needs_r"), [("verify", False), ("verify ols-lab", False), ("verify ridge", True)]
+)
+def test_the_image_has_r_only_for_an_assignment_that_takes_it(tmp_path, command, needs_r):
+    """This engine has no image, and fails to build one with its arguments as the log."""
+    (tmp_path / "engine").write_text('#!/bin/sh\necho "$@"; [ "$1" = info ]\n')
+    (tmp_path / "engine").chmod(0o755)
+    words = [*command.split(), "--course", str(REPOSITORY), "--container"]
+    failed = CliRunner().invoke(grader, words, env={"GRADER_ENGINE": str(tmp_path / "engine")})
+    assert "build --tag" in str(failed.exception)
+    assert ("LANGUAGES=r" in str(failed.exception)) == needs_r

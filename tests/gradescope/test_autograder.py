@@ -1,16 +1,22 @@
 import json
 import pickle
+import shutil
 import subprocess
 import sys
-import time
 import zipfile
 from contextlib import nullcontext
+from datetime import datetime, timedelta
 
 import pytest
 
+from graders.batch.slip_days import SlipDays
+from graders.course.course import Course
+from graders.course.outline import load_outline
 from graders.errors import GraderError
 from graders.gradescope import autograder
-from graders.gradescope.autograder import Autograder
+from graders.grading.judge import Judge
+from graders.grading.submission import Origin, Person
+from graders.policy.seats import Seat
 from tests.courses import notebook
 from tests.gradescope.layout import by_problem, lay_out, package_of, planted, read_report
 
@@ -25,18 +31,46 @@ NAP = "__import__('time').sleep(8)"
 
 @pytest.fixture(autouse=True)
 def _one_warm_parent(monkeypatch, warm_sandbox):
-    monkeypatch.setattr(autograder, "start_sandbox", lambda *_: nullcontext(warm_sandbox))
+    monkeypatch.setattr(autograder, "start_sandbox", lambda *_, **__: nullcontext(warm_sandbox))
 
 
 @pytest.fixture
 def submit(tmp_path):
     def submit(assignment, *cells, files=None, metadata=None):
         files = files or {"hw.ipynb": notebook(*cells)}
+        shutil.rmtree(tmp_path / "autograder", ignore_errors=True)
         root = lay_out(tmp_path / "autograder", package_of(assignment), files, metadata)
-        Autograder(root, time.monotonic()).for_gradescope()
+        autograder.for_gradescope(packed(root), root)
         return read_report(root)
 
     return submit
+
+
+def packed(root):
+    return load_outline(Course.load(root / "source/tests/course"), "hw")
+
+
+def at(hours):
+    return (
+        datetime.fromisoformat("2027-01-15T23:59:00-08:00") + timedelta(hours=hours)
+    ).isoformat()
+
+
+@pytest.fixture
+def attempts(submit):
+    """Each upload is its hour and its code, or None for a PDF. Only the last results come back."""
+
+    def attempts(assignment, *uploads):
+        reports, earlier = [], []
+        for hour, code in uploads:
+            known = [*earlier[:-1], earlier[-1] | {"results": reports[-1]}] if reports else []
+            metadata = {"created_at": at(hour), "previous_submissions": known}
+            files = {"hw.ipynb": notebook(code)} if code else {"hw.pdf": "%PDF-1.4"}
+            reports.append(submit(assignment, files=files, metadata=metadata))
+            earlier.append({"submission_time": at(hour), "score": str(reports[-1]["score"])})
+        return reports
+
+    return attempts
 
 
 def test_scores_and_feedback_without_the_written_problem(assignment, submit, tmp_path):
@@ -45,15 +79,15 @@ def test_scores_and_feedback_without_the_written_problem(assignment, submit, tmp
     assert report["score"] == 6
     assert "w appears twice." in by_problem(report, "output")["gradient"]
     assert "Staff will mark: why." in report["output"]
+    autograder.for_otter(packed(tmp_path / "autograder"), tmp_path / "autograder")
     saved = (tmp_path / "autograder/results/results.pkl").read_bytes()
     assert pickle.loads(saved).total == 6
     assert b"graders" not in saved
 
 
-def test_what_is_shown_at_once_is_the_same_for_every_guess(assignment, submit, tmp_path):
+def test_what_is_shown_at_once_is_the_same_for_every_guess(assignment, submit):
     def shown(guesses):
         report = submit(assignment(), RIGHT, guesses)
-        (tmp_path / "autograder").rename(tmp_path / str(report["score"]))
         return report["output"], [t for t in report["tests"] if t["visibility"] == "visible"]
 
     output, tests = shown("pass")
@@ -90,10 +124,71 @@ def test_an_unreadable_upload_says_what_to_fix(assignment, submit):
 def test_our_fault_is_announced_and_its_reason_kept_for_staff(assignment, submit, capsys):
     report = submit(assignment(), RIGHT, "# homework-grader release hw/newer")
     assert "NOT GRADED" in report["output"]
-    assert "not your score" in report["tests"][0]["output"]
+    assert "not your score" in report["output"]
     assert "releases/hw/newer" not in json.dumps(report)
     assert "releases/hw/newer" in capsys.readouterr().out
     assert report["extra_data"]["counted"] is False
+
+
+@pytest.mark.parametrize("ungraded", [None, "# homework-grader release hw/newer"])
+def test_an_upload_that_is_not_graded_leaves_the_earlier_grade(assignment, attempts, ungraded):
+    good, *later = attempts(assignment(), (0, RIGHT), (1, ungraded), (99, ungraded))
+    for report in later:
+        notice, *tests = report["tests"]
+        assert (notice["name"], report["score"], tests) == ("NOT GRADED", 7, good["tests"])
+
+
+def test_an_earlier_total_stands_unseen_where_its_results_are_gone(assignment, submit):
+    earlier = [
+        {"submission_time": at(0), "score": "6.5"},
+        {"submission_time": at(1), "score": 0, "autograder_error": True, "results": {"score": 0}},
+        {"submission_time": at(3), "score": 1},
+    ]
+    metadata = {"created_at": at(2), "previous_submissions": earlier}
+    report = submit(assignment(), files={"hw.pdf": "%PDF-1.4"}, metadata=metadata)
+    assert report["score"] == 6.5
+    assert list(by_problem(report, "visibility").values()) == ["after_published"]
+
+
+def test_the_earlier_grade_stands_if_the_judge_dies(assignment, submit, tmp_path, monkeypatch):
+    earlier = [{"submission_time": at(0), "results": submit(assignment(), RIGHT)}]
+    monkeypatch.setattr(Judge, "grade", lambda *_: sys.exit(137))
+    with pytest.raises(SystemExit):
+        submit(assignment(), RIGHT, metadata={"created_at": at(1), "previous_submissions": earlier})
+    assert by_problem(read_report(tmp_path / "autograder")) == FULL
+
+
+def test_past_the_limit_the_last_grade_stands_until_the_day_rolls_on(assignment, attempts):
+    one, two = "rank = 3", "rank, third = 3, 1 / 3"
+    uploads = (0, None), (1, one), (2, None), (3, two), (4, RIGHT), (25.5, RIGHT), (26, one)
+    reports = attempts(assignment("gradescope: {attempts_per_day: 2}\n"), *uploads)
+    assert [report["score"] for report in reports] == [0, 1, 1, 2, 2, 7, 7]
+    assert "attempt 2 of 2" in reports[3]["output"]
+    assert "until 17 Jan, 00:59 (UTC-0800)" in reports[4]["tests"][0]["output"]
+
+
+def test_with_no_earlier_grade_to_keep_the_work_is_graded_unseen(assignment, submit):
+    metadata = {"created_at": at(1), "previous_submissions": [{"submission_time": at(0)}]}
+    report = submit(assignment("gradescope: {attempts_per_day: 1}\n"), RIGHT, metadata=metadata)
+    assert report["score"] == 7
+    assert set(by_problem(report, "visibility").values()) == {"after_published"}
+
+
+@pytest.mark.parametrize(("other_due", "score"), [("2027-01-08", 6.3), ("2027-01-22", 7)])
+def test_slip_days_spent_on_earlier_assignments_are_gone(assignment, submit, other_due, score):
+    late = "late: {slip_days: 3, percent_per_day: 10, zone: America/Los_Angeles}\n"
+    made = assignment("due: 2027-01-15\n", late)
+    text = made.course.assignment_file("hw").read_text().replace("2027-01-15", other_due)
+    (made.course.root / "assignments/other.yaml").write_text(text)
+    record = SlipDays(load_outline(made.course, "other"), "grades")
+    record.ask(Seat(Origin("s1"), Person(email="1@example.edu")), days=2, timed=True)
+    record.save([])
+    metadata = {"created_at": at(30), "users": [{"email": "1@example.edu"}]}
+    assert submit(made, RIGHT, metadata=metadata)["score"] == score
+
+
+def test_a_free_written_problem_needs_no_marker(assignment, submit):
+    assert by_problem(submit(assignment("free: why\n"), RIGHT)) == FULL | {"why": 3}
 
 
 def test_waivers_and_lateness_reach_the_score(assignment, submit):
@@ -123,7 +218,7 @@ def test_a_reference_that_loses_points_fails_the_build(assignment, tmp_path):
     needs_the_course = "@problem\ndef third():\n    return 1 / 3 + 0 * len(__file__)\n"
     root = lay_out(tmp_path / "root", package_of(assignment(solution=needs_the_course)), {})
     with pytest.raises(GraderError, match="third: No answer"):
-        Autograder(root, time.monotonic()).check_reference()
+        autograder.check_reference(packed(root), root)
 
 
 def test_stock_otter_loads_nothing_submitted_and_hides_the_course(assignment, tmp_path):

@@ -3,9 +3,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from graders.errors import GraderError
-from graders.gradescope.attempts import within_limit
 from graders.gradescope.metadata import Metadata
-from graders.gradescope.report import refusal
 from graders.grading.submission import Person
 
 DUE = datetime.fromisoformat("2027-01-15T23:59:00-08:00")
@@ -32,7 +30,7 @@ def test_empty_metadata_is_an_anonymous_punctual_attempt(text, tmp_path, assignm
     if text is not None:
         (tmp_path / "metadata.json").write_text(text)
     metadata = Metadata.read(tmp_path / "metadata.json")
-    assert (metadata.origin("hw").student, metadata.counted) == ("hw", [])
+    assert (metadata.origin("hw").student, metadata.last_day) == ("hw", {})
     assert metadata.lateness(assignment(settings="late: {max_days: 0}\n")).percent == 0
 
 
@@ -56,43 +54,13 @@ def test_the_latest_due_time_counts(users, top, percent, assignment):
     assert metadata.lateness(assignment(top, "late: {percent_per_day: 10}\n")).percent == percent
 
 
-def attempts(*uploads, limit=2):
-    """Each upload is its hour and its score, or None if it is unreadable."""
-    reports = []
-    for hour, score in uploads:
-        earlier = [{"submission_time": at(h)} for h, _ in uploads[: len(reports)]]
-        if earlier:
-            earlier[-1]["results"] = reports[-1]
-        metadata = Metadata(created_at=at(hour), previous_submissions=earlier)
-        reports.append(within_limit(metadata, limit, lambda score=score: outcome(score)))
-    return reports
-
-
-def outcome(score):
-    if score is None:
-        return refusal("Unreadable", ""), False
-    test = {"score": score, "visibility": "visible"}
-    return {"score": score, "output": "", "tests": [test]}, True
-
-
-def test_past_the_limit_the_last_grade_stands_until_the_day_rolls_on():
-    reports = attempts((0, 1), (1, 2), (2, 3), (3, 4), (24.5, 5), (24.75, 6))
-    assert [report["score"] for report in reports] == [1, 2, 2, 2, 5, 5]
-    assert "NOT graded" in reports[2]["output"]
-    assert "until 16 Jan, 23:59 (UTC-0800)" in reports[2]["output"]
-
-
-def test_unreadable_uploads_use_no_attempt():
-    reports = attempts((0, None), (1, None), (2, 1), (3, None), (4, 2), (5, 3))
-    assert [report["score"] for report in reports] == [0, 0, 1, 0, 2, 2]
-
-
-def test_with_no_earlier_grade_to_keep_the_work_is_graded_unseen():
-    metadata = Metadata(created_at=at(1), previous_submissions=[{"submission_time": at(0)}])
-    report = within_limit(metadata, 1, lambda: outcome(5))
-    assert report["tests"] == [{"score": 5, "visibility": "after_published"}]
+def test_a_late_day_follows_the_clock_out_of_summer_time(assignment):
+    due = {"due_date": "2026-10-31T23:59:00-07:00"}
+    metadata = Metadata(created_at="2026-11-01T23:30:00-08:00", assignment=due)
+    made = assignment(settings="late: {percent_per_day: 10, zone: America/Los_Angeles}\n")
+    assert metadata.lateness(made).days == 1
 
 
 def test_failed_and_later_runs_use_no_attempt():
     earlier = [{"submission_time": at(0), "autograder_error": True}, {"submission_time": at(2)}]
-    assert Metadata(created_at=at(1), previous_submissions=earlier).counted == []
+    assert Metadata(created_at=at(1), previous_submissions=earlier).last_day == {DUE: False}

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from graders.cli.gradescope import gradescope
 from graders.course.release import current_release, draft_release, saved_ids
 from graders.errors import AuthorError
+from tests.courses import REPOSITORY
 from tests.gradescope.layout import package_of
 
 
@@ -63,3 +64,17 @@ def test_the_command_gives_the_points_to_enter(assignment, tmp_path):
     assert "Autograder Points to 7." in run.output
     assert "why (3)" in run.output
     assert out.stat().st_mode & 0o077 == 0
+
+
+def test_the_command_asks_for_a_question_wherever_staff_may_mark(tmp_path):
+    course = tmp_path / "course"
+    for part in ("assignments", "solutions"):
+        shutil.copytree(REPOSITORY / part, course / part)
+    shutil.copy(REPOSITORY / "grader.yml", course)
+    words = ["ridge", "--course", str(course), "--out", str(tmp_path / "ridge.zip")]
+    assert "no ceiling, for each of: votes_plot." in CliRunner().invoke(gradescope, words).output
+
+
+def test_slip_days_need_a_due_time_to_be_counted(assignment):
+    with pytest.raises(AuthorError, match="slip days are spent in the order of `due`"):
+        package_of(assignment(settings="late: {slip_days: 2}\n"))

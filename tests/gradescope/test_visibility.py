@@ -1,6 +1,6 @@
 import pytest
 
-from graders.gradescope.visibility import visibilities
+from graders.course.guessable import guessable
 from tests.courses import make_release
 
 PROBLEM = "it: {ask: What?, answer: value, points: 1}"
@@ -8,7 +8,8 @@ PROBLEM = "it: {ask: What?, answer: value, points: 1}"
 
 def visibility(folder, answer, top=""):
     solution = f"@problem\ndef it():\n    return {answer}\n"
-    return visibilities(make_release(folder, PROBLEM, solution, top=top))["it"]
+    release = make_release(folder, PROBLEM, solution, top=top)
+    return release.assignment.spec.gradescope.visibilities(["it"], guessable(release))["it"]
 
 
 @pytest.mark.parametrize("answer", ["3", "-1.0", "True", "4, 2", "np.array([4, 2])"])
