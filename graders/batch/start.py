@@ -1,5 +1,6 @@
 """Start the sandbox for a batch. Light to import, so its warm-up overlaps the judge's own."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -31,14 +32,16 @@ def _has_work_outside(upload: Upload, out: Path) -> bool:
     return any(isinstance(place, Path) and not place.is_relative_to(out) for place in places)
 
 
-def start_sandbox(course: Course, uploads: Sequence[Upload], private: Iterable[Path]) -> Sandbox:
+def start_sandbox(
+    course: Course, uploads: Sequence[Upload], private: Iterable[Path], deadline: float = math.inf
+) -> Sandbox:
     """Warm up what a sample of the class imports. Anything else loads when it is used."""
     modules: set[str] = set()
     for upload in uploads[:: max(1, len(uploads) // _SAMPLE)]:
         with suppress(UnreadableError):
             for cell in upload.read().cells:
                 modules.update(imported_by(cell.source) if cell.kind == "code" else ())
-    return Sandbox(course.settings.packages, [*course.secrets, *private], sorted(modules))
+    return Sandbox(course.settings.packages, [*course.secrets, *private], sorted(modules), deadline)
 
 
 def imported_by(code: str) -> Iterator[str]:

@@ -25,6 +25,8 @@ from graders.portable.plain import BLANK, Opaque, Plain
 from graders.portable.variants import ID_NAME, clean_id
 from graders.sandbox import Sandbox, Student
 
+RAN_SHORT = "Slow parts were stopped early, because the time for the whole submission ran short."
+
 # Is given what each cell printed, by the cell's number.
 OnRun = Callable[[dict[int, str]], object]
 
@@ -76,9 +78,7 @@ class Judge:
                 name: _mark(check, _answer(check, student, values[name], written), readings, in_r)
                 for name, check in checks.items()
             }
-            # That a right answer's name was used again below is of no concern.
-            moot = tuple(f"`{n}` is defined again" for n, p in problems.items() if p.verdict.right)
-            faults = tuple(fault for fault in student.faults if not fault.reason.startswith(moot))
+            faults = _faults(student, problems)
             on_run(student.outputs)
         # Assignments share names such as `X`, so only a right answer shows that this one was meant.
         answered = any(problem.score or problem.written for problem in problems.values())
@@ -89,6 +89,7 @@ class Judge:
             )
         flags += [f"Graded {submission.file_name}, not {fault}" for fault in submission.passed_over]
         flags += package_flags(faults)
+        flags += [RAN_SHORT] if student.ran_short else []
         fits = other_sets(release, values, problems)
         flags += [
             f"`{name}` is right for set {index}, not its own." for name, index in fits.items()
@@ -119,6 +120,13 @@ def _marks(submission: Submission) -> dict[str, str]:
     code = "\n".join(cell.source for cell in submission.cells if cell.kind == "code")
     found = MARK.findall(f"{code}\nhomework-grader release {submission.metadata_mark}")
     return dict(reversed(found))
+
+
+def _faults(student: Student, problems: dict[str, ProblemResult]) -> tuple[Failure, ...]:
+    """That a right answer's name was used again below is of no concern."""
+    right = {name for name, problem in problems.items() if problem.verdict.right}
+    again = [failure for name, failure in student.redefinitions.items() if name not in right]
+    return tuple(sorted([*student.faults, *again], key=lambda fault: fault.cell or 0))
 
 
 def _answer(check: Check[Any], student: Student, value: Plain, written: dict[str, str]) -> Any:

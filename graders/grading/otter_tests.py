@@ -1,11 +1,11 @@
 """Each problem as an otter test, which otter's own runner executes in the judge."""
 
+import importlib.util
+import sys
 from collections.abc import Callable
 from copy import copy
 from functools import cache
 from typing import Any
-
-from otter.test_files import ExceptionTestFile
 
 from graders.checks.verdict import Verdict
 
@@ -40,9 +40,24 @@ class StandIn:
         return self.outcome
 
 
+def _test_files() -> Any:
+    """Otter's test runner, without the notebook converters that `import otter` takes 0.3 s over."""
+    if "otter" in sys.modules:
+        return importlib.import_module("otter.test_files")
+    spec: Any = importlib.util.find_spec("otter")
+    sys.modules["otter"] = importlib.util.module_from_spec(spec)
+    try:
+        return importlib.import_module("otter.test_files")
+    finally:
+        del sys.modules["otter"]  # Whoever needs all of it imports it as usual.
+
+
+_TEST_FILE = _test_files().ExceptionTestFile
+
+
 @cache
 def _unrun_test(name: str, points: float) -> Any:
-    return ExceptionTestFile.from_string(_SOURCE.format(name=name, points=points), f"tests/{name}")
+    return _TEST_FILE.from_string(_SOURCE.format(name=name, points=points), f"tests/{name}")
 
 
 def run_test(name: str, points: float, judge: Callable[[], Verdict]) -> tuple[Any, Verdict]:

@@ -10,6 +10,8 @@ from graders.sandbox import Program
 
 _DOCUMENT = re.compile(r"\.(qmd|rmd)(\.txt)?$", re.IGNORECASE)
 _LABEL = re.compile(r"^# ?\| *label: *([\w.-]{1,60})", re.MULTILINE)
+# The setup cell's copy of the self-checks: the sandbox has no use for it, and it is slow to parse.
+_KIT = re.compile(r'(_kit\.write_bytes\(base64\.b64decode\(")[^"]+')
 # The student may have deleted the setup cell, which defines `my_numbers`.
 _NUMBERS = {
     "python": "my_numbers = __import__('grader_kit').numbers_from({!r}, globals())",
@@ -20,7 +22,7 @@ _NUMBERS = {
 def program_of(submission: Submission, release: Release) -> Program:
     checks, language = release.assignment.checks, submission.language
     numbered = enumerate(submission.cells, start=1)
-    cells = [(number, cell.source) for number, cell in numbered if cell.kind == "code"]
+    cells = [(at, _KIT.sub(r"\1", cell.source)) for at, cell in numbered if cell.kind == "code"]
     if release.manifest.generators:
         cells.insert(0, (0, _NUMBERS[language].format(release.numbers_file)))
     # The runner has its own self-checks and numbers, so R's setup file has nothing to do.

@@ -62,6 +62,8 @@ class _Reducer:
             return Opaque("something nested too deeply")
         if value is None or value is pd.NA:
             return None
+        if type(value) is np.ndarray and value.dtype != object:
+            return self.array(value, depth)
         if isinstance(value, Opaque | Drawing):
             return value
         if isinstance(value, str):
@@ -141,6 +143,8 @@ class _Reducer:
 
 
 def _number(value: Any) -> Plain:
+    if isinstance(value, float):
+        return float(value)
     if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
         return int(value)
     try:

@@ -9,7 +9,7 @@ import json
 import math
 import re
 from collections.abc import Callable
-from dataclasses import asdict
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from .drawing import Drawing, Panel
 from .plain import MAX_DEPTH, Opaque, Plain
 
 _DTYPES = {"float64": "<f8", "int64": "<i8", "bool": "u1"}
+_DTYPE_NAMES = {"f": "float64", "i": "int64", "b": "bool"}
+_JSON = json.JSONEncoder(allow_nan=False, separators=(",", ":"))
 _PNG = re.compile(r"iVBORw0KGg[A-Za-z0-9+/]{0,400000}={0,2}")
 
 
@@ -27,27 +29,30 @@ class WireError(ValueError):
 
 
 def dumps(value: Plain) -> bytes:
-    return json.dumps(_encode(value), allow_nan=False, separators=(",", ":")).encode()
+    return _JSON.encode(_encode(value)).encode()
 
 
 def loads(data: bytes) -> Plain:
     try:
         # Room for a message's own envelope, and a drawing's parts, around the deepest value.
-        return _decode(json.loads(data), MAX_DEPTH + 10)
+        return _decode(json.loads(data.decode()), MAX_DEPTH + 10)
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise WireError(f"not plain data: {error!r:.200}") from None
 
 
 def _encode(value: Plain) -> Any:
-    if isinstance(value, float) and not math.isfinite(value):
-        return {"type": "float", "text": str(value)}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (str, int, NoneType)):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else {"type": "float", "text": str(value)}
+    if isinstance(value, (list, tuple)):
         return [_encode(item) for item in value]
     if isinstance(value, dict):
         return {"type": "dict", "items": {key: _encode(item) for key, item in value.items()}}
     if isinstance(value, np.ndarray):
-        data = base64.b64encode(value.astype(_DTYPES[value.dtype.name]).tobytes()).decode()
-        return {"type": "array", "dtype": value.dtype.name, "shape": value.shape, "data": data}
+        dtype = _DTYPE_NAMES[value.dtype.kind]
+        data = base64.b64encode(value.astype(_DTYPES[dtype]).tobytes()).decode()
+        return {"type": "array", "dtype": dtype, "shape": value.shape, "data": data}
     if isinstance(value, pd.Series):
         return {"type": "series", "labels": list(value.index), "values": _encode_column(value)}
     if isinstance(value, pd.DataFrame):
@@ -60,7 +65,7 @@ def _encode(value: Plain) -> Any:
             "labels_name": value.index.name,
         }
     if isinstance(value, Drawing):
-        panels = [_encode(asdict(panel)) for panel in value.panels]
+        panels = [_encode(vars(panel)) for panel in value.panels]
         return {"type": "drawing", "panels": panels, "picture": value.picture}
     if isinstance(value, Opaque):
         return {"type": "opaque", "description": value.description}
@@ -94,7 +99,8 @@ def _typed(value: Any, kind: type) -> Any:
 
 def _text(value: Any) -> str:
     """JSON can spell half a surrogate pair, which no file or page could then hold."""
-    return str(_typed(value, str).encode(errors="replace").decode())
+    text: str = _typed(value, str)
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _texts(values: Any) -> list[str]:

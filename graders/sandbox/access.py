@@ -70,7 +70,7 @@ def _open_to_others(path: Path) -> bool:
 
 
 def own_status(field: str) -> str:
-    return Path("/proc/self/status").read_text().partition(f"\n{field}:")[2].split()[0]
+    return Path("/proc/self/status").read_text().partition(f"\n{field}:")[2].split(None, 1)[0]
 
 
 def spare_uids() -> range:

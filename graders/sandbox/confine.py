@@ -7,13 +7,12 @@ import resource
 import signal
 import socket
 import struct
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from . import landlock, syscalls
-from .access import own_status
+from .access import own_status, readable_paths
 from .landlock import call_libc
 from .limits import MB, Limits
 
@@ -23,12 +22,43 @@ _DAC_OVERRIDE, _DAC_READ_SEARCH = 1, 2
 _CAPABILITIES_V3 = struct.pack("Ii", 0x20080522, 0)
 
 
-@dataclass(frozen=True)
 class Walls:
-    """The part of confinement that is the same for every run, and is worked out once."""
+    """Worked out once, in the warm parent.
 
-    readable: Mapping[Path, int]
-    syscall_filter: bytes
+    Cutting the secrets out takes hundreds of Landlock rules, so all runs share those. Each run
+    adds a short second layer, which closes its classmates' folders and processes.
+    """
+
+    def __init__(self, packages: Sequence[str], secrets: Sequence[Path], scratches: Path) -> None:
+        self._abi, self._filter = landlock.version(), syscalls.common_filter()
+        if self._abi:
+            self._installed = readable_paths(packages, [scratches])
+            around_secrets = readable_paths(packages, [scratches, *secrets])
+            self._shared = landlock.ruleset(around_secrets | _own(scratches, Path("/proc")))
+
+    def confine(self, scratch: Path, uid: int | None, limits: Limits) -> None:
+        if not self._abi and uid is None:
+            raise OSError("there is neither Landlock nor a uid to spare")
+        os.setsid()
+        os.chdir(scratch)
+        with suppress(OSError):  # When the machine runs out of memory, the judge should be spared.
+            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+        _set_limits(limits, own_uid=uid is not None)
+        _drop_privileges(uid, keep_reading=bool(self._abi))
+        call_libc("prctl", _SET_DUMPABLE, 1, 0, 0, 0)
+        call_libc("prctl", _SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        call_libc("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        if self._abi:
+            landlock.restrict(landlock.ruleset(self._installed | _own(scratch, Path("/proc/self"))))
+            landlock.restrict(self._shared)
+        if uid is None and self._abi < landlock.SCOPES_SIGNALS:
+            syscalls.signal_only_self()
+        syscalls.load(self._filter)
+
+
+def _own(folder: Path, processes: Path) -> dict[Path, int]:
+    writable = dict.fromkeys((folder, Path(os.devnull)), landlock.EVERYTHING)
+    return writable | {processes: landlock.READ}
 
 
 def reserve_uid(spare: range) -> tuple[int, socket.socket]:
@@ -44,27 +74,6 @@ def reserve_uid(spare: range) -> tuple[int, socket.socket]:
             lock.bind(f"\0homework-grader-uid-{uid}")
             return uid, lock
     raise OSError("no uid is free")
-
-
-def confine(walls: Walls, scratch: Path, uid: int | None, limits: Limits) -> None:
-    os.setsid()
-    os.chdir(scratch)
-    with suppress(OSError):  # When the machine runs out of memory, the judge should be spared.
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    _set_limits(limits, own_uid=uid is not None)
-    abi = landlock.version()
-    if not abi and uid is None:
-        raise OSError("there is neither Landlock nor a uid to spare")
-    _drop_privileges(uid, keep_reading=bool(abi))
-    call_libc("prctl", _SET_DUMPABLE, 1, 0, 0, 0)
-    call_libc("prctl", _SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-    call_libc("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    if abi:
-        own = dict.fromkeys((scratch, Path(os.devnull)), landlock.EVERYTHING)
-        landlock.restrict({**walls.readable, **own, Path("/proc/self"): landlock.READ})
-    if uid is None and abi < landlock.SCOPES_SIGNALS:
-        syscalls.signal_only_self()
-    syscalls.load(walls.syscall_filter)
 
 
 def _set_limits(limits: Limits, own_uid: bool) -> None:

@@ -40,12 +40,12 @@ def version() -> int:
         return 0
 
 
-def restrict(rights: Mapping[Path, int]) -> None:
-    """Leave this process and its children only the given rights beneath each path."""
+def ruleset(rights: Mapping[Path, int]) -> int:
+    """A descriptor for rules that allow only the given rights beneath each path."""
     abi = version()
     known = EVERYTHING >> max(0, 3 - abi)  # Versions 2 and 3 each added one right.
-    ruleset = struct.pack("QQQ", known, 0, _SOCKETS_AND_SIGNALS if abi >= SCOPES_SIGNALS else 0)
-    rules = call_libc("syscall", _CREATE_RULESET, ruleset, len(ruleset), 0)
+    handled = struct.pack("QQQ", known, 0, _SOCKETS_AND_SIGNALS if abi >= SCOPES_SIGNALS else 0)
+    rules = call_libc("syscall", _CREATE_RULESET, handled, len(handled), 0)
     for path, allowed in rights.items():
         try:
             target = os.open(path, os.O_PATH)
@@ -55,5 +55,10 @@ def restrict(rights: Mapping[Path, int]) -> None:
         rule = struct.pack("=Qi", allowed & possible, target)
         call_libc("syscall", _ADD_RULE, rules, _PATH_BENEATH, rule, 0)
         os.close(target)
+    return rules
+
+
+def restrict(rules: int) -> None:
+    """Bind this process and its children by the rules, on top of any that bind it already."""
     call_libc("syscall", _RESTRICT_SELF, rules, 0)
     os.close(rules)

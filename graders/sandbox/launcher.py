@@ -1,6 +1,7 @@
 """The judge's handle on the warm parent."""
 
 import json
+import math
 import os
 import shutil
 import site
@@ -10,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from ..errors import GraderError
@@ -28,17 +30,25 @@ _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
 
 
 class Sandbox:
-    """Runs notebooks, for any of the judge's threads and forked processes, until it is closed."""
+    """Runs notebooks, for any of the judge's threads and forked processes, until it is closed.
+
+    Limits count CPU seconds. A host that counts by the clock gives a `deadline`, by
+    `time.monotonic`: slow parts are then stopped early, so that the rest can still be judged.
+    """
 
     def __init__(
-        self, packages: Sequence[str], secrets: Sequence[Path], preload: Sequence[str] = ()
+        self,
+        packages: Sequence[str],
+        secrets: Sequence[Path],
+        preload: Sequence[str] = (),
+        deadline: float = math.inf,
     ) -> None:
         access.require_confinement()
         self._secrets = [path.resolve() for path in (*secrets, *access.bundled_courses())]
         access.require_closed(self._secrets)
         for name in packages:
             access.package_paths(name)
-        self._owner = os.getpid()
+        self._owner, self._deadline = os.getpid(), deadline
         try:
             self._start(packages, [name for name in preload if _is_public_in(packages, name)])
         except OSError as error:
@@ -90,8 +100,8 @@ class Sandbox:
         access.require_closed(self._secrets)
         if program.language == "r":
             require_r(_environment(self._root))
-        student = Student(program, lambda: StudentProcess(self._control, program, self._lost))
-        with closing(student):
+        launch = partial(StudentProcess, self._control, program, self._lost)
+        with closing(Student(program, launch, self._deadline)) as student:
             student.load()
             if program.language == "r":
                 require_ggplot(program, student, _environment(self._root))

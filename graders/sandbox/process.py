@@ -1,6 +1,7 @@
 """One student process, as the judge sees it: a channel that is trusted with nothing."""
 
 import json
+import math
 import os
 import select
 import shutil
@@ -20,6 +21,7 @@ from .program import Program
 from .protocol import MAX_MESSAGE_BYTES, OUT_OF_MEMORY, PACKET_BYTES, READY, fits
 
 GARBLED = "it interfered with the grader's connection to the notebook"
+OUT_OF_TIME = "the time for the whole submission ran out"
 _TICK = 0.05
 _TOO_QUICK_TO_MATTER = 0.005
 
@@ -30,6 +32,14 @@ class StoppedError(Exception):
 
 class KilledError(StoppedError):
     """It was killed outright, which a machine that is short of memory does to the innocent too."""
+
+
+class OverLimitError(StoppedError):
+    """It is over a limit. Unless it waited after each step, the cause may be an earlier one."""
+
+
+class CutOffError(StoppedError):
+    """It kept within its limits, but the time by the clock is up."""
 
 
 class StudentProcess:
@@ -52,6 +62,7 @@ class StudentProcess:
                 raise lost() from error
             raise
         self.bytes_received = 0
+        self.cut_off = math.inf  # By time.monotonic.
         self._heard_of_no_space = False
         self._buffer = bytearray()
         self._last_look = time.monotonic()
@@ -107,13 +118,15 @@ class StudentProcess:
         line = self._read_line()
         self.bytes_received += len(line)
         self._heard_of_no_space |= b"No space left on device" in line
-        # The runner now waits for us, so whatever is over a limit is the last step's doing.
-        if time.monotonic() - self._last_look > _TOO_QUICK_TO_MATTER:
-            self._look(waited=0)
         with suppress(wire.WireError):
             if fits(line) and isinstance(message := wire.loads(line), dict):
                 return message
         raise StoppedError(GARBLED)
+
+    def check_limits(self) -> None:
+        """For when a step has ended, so that the next is not blamed for it."""
+        if time.monotonic() - self._last_look > _TOO_QUICK_TO_MATTER:
+            self._look(waited=0)
 
     def _read_line(self) -> bytes:
         searched = 0
@@ -153,9 +166,12 @@ class StudentProcess:
         broken_limit = self._meter.look(waited)
         self._last_look = time.monotonic()
         if broken_limit:
-            raise StoppedError(broken_limit)
+            raise OverLimitError(broken_limit)
         if self.seconds > self._deadline:
-            raise StoppedError(self._overrun)
+            # After a silence no message is unread, so the step that overran is known.
+            raise StoppedError(self._overrun) if waited else OverLimitError(self._overrun)
+        if self._last_look > self.cut_off:
+            raise CutOffError(OUT_OF_TIME)
 
     def _death(self) -> StoppedError:
         """Ask the warm parent how the process ended. Silence means that the fault is ours."""

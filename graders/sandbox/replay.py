@@ -25,7 +25,7 @@ class Replay:
 
     def __init__(self, limits: Limits) -> None:
         self.has_begun = False  # Until then, a stop is no fault of the student's code.
-        self._limits = limits
+        self.limits = limits
         self._fatal: dict[Step, str] = {}
         self._finished: set[Step] = set()
         self._current: Step | None = None
@@ -33,6 +33,13 @@ class Replay:
         self._last_tries = 0
         self._winding_up = ""  # Why, once only definitions are still run.
         self._out_of_time = f"the notebook ran for more than {limits.notebook_seconds:g} seconds"
+
+    def hurried(self, seconds_left: float) -> "Replay":
+        """A fresh start, within limits that let the notebook run several times on half a CPU."""
+        whole = float(f"{min(seconds_left / 8, self.limits.notebook_seconds / 2):.2g}")
+        each = min(self.limits.cell_seconds, float(f"{whole / 6:.2g}"))
+        shorter = {"notebook_seconds": whole, "cell_seconds": each}
+        return Replay(self.limits.model_copy(update=shorter))
 
     def start_run(self) -> None:
         self._current = None
@@ -50,10 +57,10 @@ class Replay:
 
     def allowance(self, spent: float) -> tuple[float, str]:
         """The seconds that the statement may take, and what to say if it is the notebook's end."""
-        limits = self._limits
-        hurried = self._lost_seconds > limits.notebook_seconds
+        limits = self.limits
+        impatient = self._lost_seconds > limits.notebook_seconds
         untried = self._current is not None and self._current not in self._finished
-        seconds = limits.cell_seconds / (10 if hurried and untried else 1)
+        seconds = limits.cell_seconds / (10 if impatient and untried else 1)
         # What only just fitted in the last run must not overrun in this one.
         left = limits.notebook_seconds * (2 if self._winding_up else 1) - spent
         return (seconds, "") if seconds <= left else (left, self._out_of_time)
@@ -65,7 +72,7 @@ class Replay:
         self._last_tries += bool(self._winding_up or step is None)
         if step:
             self._fatal[step] = reason
-        if reason == self._out_of_time or self._lost_seconds > 2 * self._limits.notebook_seconds:
+        if reason == self._out_of_time or self._lost_seconds > 2 * self.limits.notebook_seconds:
             self._winding_up = f"it was not run, because {self._out_of_time}"
         elif len(self._fatal) >= _MAX_RESTARTS:
             self._winding_up = (

@@ -1,14 +1,22 @@
 """A student's notebook, as the judge sees it. Whatever stops its process, it is run again."""
 
+import math
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from ..errors import GraderError
 from ..portable.failure import Failure
-from .process import GARBLED, KilledError, StoppedError, StudentProcess
+from .process import (
+    GARBLED,
+    CutOffError,
+    KilledError,
+    OverLimitError,
+    StoppedError,
+    StudentProcess,
+)
 from .program import Program
 from .protocol import MAX_FAULTS, MAX_MESSAGE_BYTES, MAX_REASON, shorten
 from .replay import Replay, Step
@@ -18,17 +26,25 @@ if TYPE_CHECKING:
 
 _MAX_STEPS = 100_000
 _MAX_SOURCE = 200
+_LEAST_SECONDS = 0.5
+# Of the time until a deadline: the most that running the notebook may take, and one request.
+_NOTEBOOK_SHARE, _REQUEST_SHARE = 0.6, 0.5
 
 
 class Student:
-    def __init__(self, program: Program, launch: Callable[[], StudentProcess]) -> None:
+    def __init__(
+        self, program: Program, launch: Callable[[], StudentProcess], deadline: float = math.inf
+    ) -> None:
         self.faults: list[Failure] = []
+        self.redefinitions: dict[str, Failure] = {}  # Of answers, below their last self-check.
         self.outputs: dict[int, str] = {}
-        self._program, self._launch = program, launch
+        self.ran_short = False  # Whether anything was stopped early, to meet the deadline.
+        self._program, self._launch, self._deadline = program, launch, deadline
         self._cells = {number: re.sub(r"\r\n?", "\n", source) for number, source in program.cells}
         self._replay = Replay(program.limits)
         self._process: StudentProcess | None = None
         self._beyond_saving: Failure | None = None
+        self._in_step = False  # Whether the runner waits for the judge before each statement.
         self._was_killed = False
         self._at: dict[str, Any] = {}  # The cell and line that the runner last said it was at.
 
@@ -43,12 +59,9 @@ class Student:
     def call(
         self, name: str, argument_lists: "Sequence[Sequence[Plain]]", forbid: Sequence[str] = ()
     ) -> "list[Plain | Failure]":
-        from ..portable.plain import to_plain  # Loads pandas; see `StudentProcess.send`.
-
-        arguments = [[to_plain(argument) for argument in given] for given in argument_lists]
-        request = {"call": name, "arguments": arguments, "forbid": list(forbid)}
-        answers, stop = self._ask(request, len(arguments))
-        return answers + [stop] * (len(arguments) - len(answers))
+        request = {"call": name, "arguments": argument_lists, "forbid": forbid}
+        answers, stop = self._ask(request, len(argument_lists))
+        return answers + [stop] * (len(argument_lists) - len(answers))
 
     def close(self) -> None:
         if self._process:
@@ -57,19 +70,38 @@ class Student:
 
     def load(self) -> None:
         """Run the notebook until one run gets to its end, unless that has been done."""
+        cut_off = self._after(_NOTEBOOK_SHARE)
         while not (self._process or self._beyond_saving):
             process = self._process = self._launch()
             try:
-                with self._attending(process):
+                with self._attending(process, cut_off):
                     self._run_notebook(process)
+            except CutOffError:
+                self._hurry()
+                cut_off = self._after(_NOTEBOOK_SHARE)
             except StoppedError as stop:
-                if self._excused(stop):
-                    continue
-                if not self._replay.recover(str(stop), process.seconds):
-                    if not self._replay.has_begun:
-                        raise GraderError(f"The runner stopped before any cell: {stop}.") from None
-                    self._beyond_saving = self._failure({**self._at, "reason": str(stop)})
-                    self.faults = [self._beyond_saving]
+                self._recover(stop, process.seconds)
+
+    def _after(self, share: float) -> float:
+        """The moment at which this share of the time until the deadline is gone."""
+        now = time.monotonic()
+        return now + share * (self._deadline - now)
+
+    def _hurry(self) -> None:
+        if (left := self._deadline - time.monotonic()) < _LEAST_SECONDS:
+            raise GraderError("The time for the whole submission ran out. Allow it more.")
+        self.ran_short = self._in_step = True
+        self._replay = self._replay.hurried(left)
+
+    def _recover(self, stop: StoppedError, seconds: float) -> None:
+        is_placed = self._in_step or not isinstance(stop, OverLimitError)
+        self._in_step = True
+        if not is_placed or self._excused(stop) or self._replay.recover(str(stop), seconds):
+            return
+        if not self._replay.has_begun:
+            raise GraderError(f"The runner stopped before any cell: {stop}.") from None
+        self._beyond_saving = self._failure({**self._at, "reason": str(stop)})
+        self.faults = [self._beyond_saving]
 
     def _excused(self, stop: StoppedError) -> bool:
         """The first time that the process is killed, the same thing is tried again."""
@@ -78,8 +110,8 @@ class Student:
         return excused
 
     @contextmanager
-    def _attending(self, process: StudentProcess) -> Iterator[None]:
-        self._at = {}
+    def _attending(self, process: StudentProcess, cut_off: float) -> Iterator[None]:
+        self._at, process.cut_off = {}, cut_off
         process.resume()
         try:
             try:
@@ -92,9 +124,9 @@ class Student:
         process.pause()
 
     def _run_notebook(self, process: StudentProcess) -> None:
-        program, limits = self._program, self._program.limits
+        program, longest_output = self._program, self._program.limits.output_kb * 1024
         self._replay.start_run()
-        process.allow(limits.notebook_seconds)
+        process.allow(self._replay.limits.notebook_seconds)
         process.send(
             {
                 "cells": list(self._cells.items()),
@@ -102,24 +134,35 @@ class Student:
                 "plots": program.plots,
                 "files": list(program.all_files()),
                 "seed": program.seed % 2**32,
-                "output": limits.output_kb * 1024,
+                "output": longest_output,
+                "in_step": self._in_step,
             }
         )
-        for steps in count():
-            if "step" not in (message := process.receive()) or steps > _MAX_STEPS:
-                break
+        report = self._follow_steps(process)
+        self.faults = list(map(self._failure, _field(report, "faults", list)[:MAX_FAULTS]))
+        again, outputs = _field(report, "redefinitions", dict), _field(report, "outputs", dict)
+        self.redefinitions = {n: self._failure(again[n]) for n in program.names if n in again}
+        self.outputs = {
+            number: shorten(_field(outputs, str(number), str), longest_output)
+            for number in self._cells
+            if str(number) in outputs
+        }
+
+    def _follow_steps(self, process: StudentProcess) -> dict[str, Any]:
+        """Give each statement its time, and return the message that ends the run."""
+        for _ in range(_MAX_STEPS):
+            message = process.receive()
+            if self._in_step or "step" not in message:
+                process.check_limits()
+            if "step" not in message:
+                return message
             self._at = _field(message, "step", dict)
             step = Step(*(_field(self._at, part, int) for part in Step._fields))
             skip = self._replay.begin(step, self._at.get("defines") is True)
             process.allow(*self._replay.allowance(process.seconds))
-            process.send({"skip": skip})
-        self.faults = list(map(self._failure, _field(message, "faults", list)[:MAX_FAULTS]))
-        outputs = _field(message, "outputs", dict)
-        self.outputs = {
-            number: shorten(_field(outputs, str(number), str), limits.output_kb * 1024)
-            for number in self._cells
-            if str(number) in outputs
-        }
+            if self._in_step:
+                process.send({"skip": skip})
+        raise StoppedError(GARBLED)
 
     def _ask(self, request: dict[str, Any], expected: int) -> tuple[list[Any], Failure | None]:
         """The answers that came, and what stopped the rest."""
@@ -129,13 +172,14 @@ class Student:
         answers: list[Any] = []
         most_bytes = process.bytes_received + 2 * MAX_MESSAGE_BYTES
         try:
-            with self._attending(process):
+            with self._attending(process, self._after(_REQUEST_SHARE)):
                 process.allow(self._program.limits.call_seconds)
                 process.send(request)
                 if "call" in request:
                     self._at = _field(process.receive(), "at", dict)
                 while len(answers) < expected:
                     answer = self._answer(process.receive())
+                    process.check_limits()
                     if "call" in request and process.bytes_received > most_bytes:
                         raise StoppedError("it returned far more data than any answer needs")
                     answers.append(answer)
@@ -143,6 +187,7 @@ class Student:
         except StoppedError as stop:
             if self._excused(stop):
                 return self._ask(request, expected)
+            self.ran_short |= isinstance(stop, CutOffError)
             return answers, self._failure({**self._at, "reason": str(stop)})
         return answers, None
 

@@ -8,6 +8,7 @@ import signal
 import socket
 import struct
 import tempfile
+from contextlib import suppress
 
 import pyseccomp as seccomp
 
@@ -39,12 +40,9 @@ _RECENT = set(range(424, 512)) - {436, 439}
 _WORD = 0xFFFFFFFF
 _CLONE_PARENT, _CLONE_NEWUSER = 0x8000, 0x10000000
 _F_SETOWN_EX, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _FILTER_MODE = 15, 4, 22, 2
-_FIOSETOWN, _SIOCSPGRP, _FS_IOC_SETFLAGS, _FS_IOC_FSSETXATTR = (
-    0x8901,
-    0x8902,
-    0x40086602,
-    0x401C5820,
-)
+_FIOSETOWN, _SIOCSPGRP = 0x8901, 0x8902
+_FS_IOC_SETFLAGS, _FS_IOC_FSSETXATTR = 0x40086602, 0x401C5820
+_BINARY_TREE = 2
 # A call is refused when (its argument at this position) & mask == value.
 _REFUSED_WHEN = (
     *(("clone", 0, flag, flag) for flag in (_CLONE_PARENT, _CLONE_NEWUSER)),
@@ -79,6 +77,8 @@ def common_filter() -> bytes:
     rules.add_rule(_REFUSE, "prlimit64", seccomp.Arg(0, seccomp.NE, 0))
     # It can reserve space past the limit on a file's size.
     rules.add_rule(seccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")
+    with suppress(OSError):  # A tree of rules loads three times as fast. It needs libseccomp 2.5.
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, _BINARY_TREE)
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)

@@ -21,8 +21,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from . import access, syscalls
-from .confine import Walls, confine, reserve_uid
+from . import access
+from .confine import Walls, reserve_uid
 from .landlock import call_libc
 from .limits import Limits
 from .protocol import PACKET_BYTES, READY
@@ -31,6 +31,7 @@ from .r.runner import RRunner
 from .runner import Runner
 
 _SET_CHILD_SUBREAPER = 36
+_ALLOCATIONS_PER_COLLECTION = 20_000
 _CHANNEL = 200  # Above the descriptors that a student might close by mistake.
 
 
@@ -50,12 +51,11 @@ def main() -> NoReturn:
     with ExitStack() as clear_up:
         clear_up.callback(_remove, root)
         gc.disable()
-        secrets = [root, *map(Path, settings["secrets"])]
-        readable = access.readable_paths(settings["packages"], secrets)
+        walls = Walls(settings["packages"], list(map(Path, settings["secrets"])), root)
         python = PythonRunner(settings["preload"], Path(settings["cache"]))
-        runners = {"python": python, "r": RRunner()}
-        parent = _Parent(root, Walls(readable, syscalls.common_filter()), runners)
+        parent = _Parent(root, walls, {"python": python, "r": RRunner()})
         gc.freeze()  # A collection in a fork would touch, and so copy, every page of the heap.
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         gc.enable()
         clear_up.callback(parent.end_all)
         parent.serve(control, settings["judge"])
@@ -112,10 +112,10 @@ class _Parent:
             try:
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 os.dup2(1, 2)  # Our standard output is the null device.
-                highest = max(int(path.name) for path in Path("/proc/self/fd").iterdir())
+                highest = max(map(int, os.listdir("/proc/self/fd")))  # noqa: PTH208
+                self.walls.confine(scratch, uid, limits)
                 os.closerange(3, _CHANNEL)
                 os.closerange(_CHANNEL + 1, highest + 1)
-                confine(self.walls, scratch, uid, limits)
                 runner.move_in(scratch)
             except Exception as error:
                 os.write(_CHANNEL, f"{error!r}\n".encode())

@@ -113,10 +113,7 @@ def test_an_answer_counts_as_at_its_last_check(run):
     assert student.values("xyzp") == {"x": 2, "y": 4, "z": 6, "p": Failure("`p` is still NULL")}
     assert (student.call("f", [[1]]), student.call("q", [[1]])) == ([20], [7])
     assert student.call("x", [[1]]) == [Failure("`x` must be a function")]
-    redefined = [
-        fault.reason.partition(" below its last self-check")[0] for fault in student.faults
-    ]
-    assert redefined == ["`x` is defined again", "`f` is defined again"]
+    assert set(student.redefinitions) == {"x", "f"}
 
 
 def test_files_are_found_and_random_numbers_repeat(run):

@@ -3,13 +3,14 @@
 import os
 import subprocess
 import sys
+import time
 import tracemalloc
 
 import pytest
 from pydantic import ValidationError
 
 from graders.portable.failure import Failure
-from graders.sandbox import Limits
+from graders.sandbox import Limits, Program, Sandbox
 
 SETUP = """
 import contextlib, ctypes, os, signal, subprocess, sys, tempfile, threading, time
@@ -209,3 +210,26 @@ def f(line):
 def test_bad_limits_are_refused(given):
     with pytest.raises(ValidationError):
         Limits(**given)
+
+
+def test_a_quick_statement_over_a_limit_is_not_blamed_on_the_next(run):
+    written = "for i in range(3): open(f'{i}', 'w').write('a' * 500_000); spin(0.003)"
+    student = run(SETUP, written, "z = spin(0.2) or 3", disk_mb=1)
+    assert student.values("z") == {"z": 3}
+    assert [(fault.cell, fault.reason) for fault in student.faults] == [(2, DISK)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "result"),
+    [
+        ("time.sleep(8)\ndef f(): return 1", 1),
+        ("def f(): time.sleep(8)", "the time for the whole submission ran out"),
+    ],
+)
+def test_a_deadline_costs_only_what_is_slow(cell, result):
+    program = Program(((1, SETUP), (2, cell)), ("x", "f"), {}, limits=Limits(call_seconds=10))
+    with Sandbox([], [], deadline=time.monotonic() + 7) as sandbox, sandbox.run(program) as student:
+        [got] = student.call("f", [[]])
+        assert getattr(got, "reason", got) == result
+        assert student.values("x") == {"x": 1}
+        assert student.ran_short

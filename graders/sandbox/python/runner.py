@@ -3,12 +3,13 @@
 import ast
 import codeop
 import importlib
+import inspect
 import linecache
 import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,14 +17,15 @@ from typing import Any
 
 from ...portable.failure import Failure
 from ...portable.plain import BLANK, Plain, to_plain
+from ..notebook import Fault, Notebook, Statement
 from ..protocol import OUT_OF_MEMORY
-from ..runner import Runner
+from ..runner import Runner, Transcript
 from . import surroundings
 from .blame import Blame, cell_file, place_of
-from .notebook import Fault, Notebook
+from .forbidden import Watch
 from .plots import Plots, font_cache
-from .shell import Transcript, stand_in_for_otter, start_shell
-from .statements import Statement, split
+from .shell import stand_in_for_otter, start_shell
+from .statements import split
 
 _REHEARSAL = "%matplotlib inline\nimport pandas\ndisplay(pandas.DataFrame({'a': [0.5]}))"
 
@@ -63,26 +65,23 @@ class PythonRunner(Runner):
         # A thread left spinning would otherwise hold up each NumPy operation for 5 ms.
         sys.setswitchinterval(1e-4)
 
-    def _run_notebook(self, program: dict[str, Any]) -> tuple[Sequence[Failure], Mapping[int, str]]:
-        self._seed, self._names = program["seed"], frozenset(program["names"])
-        self._compile = codeop.Compile()  # Remembers `from __future__` imports.
+    def _open(self, program: dict[str, Any]) -> Notebook:
+        self._seed = program["seed"]
+        self._compile: Any = codeop.Compile()  # Remembers `from __future__` imports.
+        self._compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._pinned: dict[str, object] = {}  # The figure behind each `answer = plt`.
         self._displayed: set[Statement] = set()
-        self._transcript = Transcript(program["output"])
         self._fresh_cell()
         self._files.offer(self._scratch, program["files"])
         surroundings.reseed(self._seed)
         statements = [part for cell in program["cells"] for part in self._split(*cell)]
         variables = self._shell.user_ns
-        self._notebook: Notebook[Statement] = Notebook(
-            statements, self._names, variables, self._execute, self._reduce
+        return Notebook(
+            statements, self._names, variables, self._execute, self._reduce, self._fresh_cell
         )
-        self._notebook.run(end_cell=self._fresh_cell)
-        outputs = {cell: self._blame.steady(text) for cell, text in self._transcript.cells.items()}
-        return self._notebook.faults, outputs
 
-    def _value(self, name: str) -> Plain | Failure:
-        return self._notebook.value(name)
+    def _steady(self, text: str) -> str:
+        return self._blame.steady(text)
 
     def _fresh_cell(self) -> None:
         sys.stdout, sys.stderr = self._transcript, Transcript(0)
@@ -97,21 +96,15 @@ class PythonRunner(Runner):
         return statements
 
     def _execute(self, statement: Statement) -> Fault | None:
-        if isinstance(statement.code, Failure):
-            return Fault(statement.code)
-        if skipped := self._announce(statement):
-            return skipped
-        cell, line = statement.cell, statement.line
-        self._transcript.cell = cell
+        if fault := self._announce(statement):
+            return fault
         self._keep_in_scratch()
         try:
-            self._evaluate(statement, statement.code)
+            self._evaluate(statement)
         except BaseException as error:
             failure = self._failure(error)
             missing = error.name if type(error) is NameError else None
-            return Fault(
-                failure if failure.cell else replace(failure, cell=cell, line=line), missing
-            )
+            return Fault(failure if failure.cell else statement.failure(failure.reason), missing)
         for name in statement.binds & self._names:
             self._pinned[name] = self._plots.current(self._shell.user_ns.get(name))
         return None
@@ -123,14 +116,18 @@ class PythonRunner(Runner):
         # Python can overlook a module that was written a moment ago.
         sys.path_importer_cache.pop(str(self._scratch), None)
 
-    def _evaluate(self, statement: Statement, node: ast.stmt) -> None:
-        compiler: Any = self._compile
-        file, variables = cell_file(statement.cell), self._shell.user_ns
-        if not (isinstance(node, ast.Expr) and statement in self._displayed):
-            exec(compiler(ast.Module([node], []), file, "exec"), variables)
-        elif (
-            value := eval(compiler(ast.Expression(node.value), file, "eval"), variables)
-        ) is not None:
+    def _evaluate(self, statement: Statement) -> None:
+        node, file, variables = statement.code, cell_file(statement.cell), self._shell.user_ns
+        if isinstance(node, ast.Expr) and statement in self._displayed:
+            code = self._compile(ast.Expression(node.value), file, "eval")
+        else:
+            code = self._compile(ast.Module([node], []), file, "exec")
+        value = eval(code, variables)
+        if code.co_flags & inspect.CO_COROUTINE:
+            import asyncio
+
+            value = asyncio.run(value)
+        if value is not None:
             variables["_"] = value
             print(self._shell.display_formatter.formatters["text/plain"](value))
 
@@ -149,15 +146,15 @@ class PythonRunner(Runner):
         except BaseException as error:
             return self._failure(error)
 
-    def _serve_calls(self, name: str, argument_lists: list[list[Plain]], forbid: list[str]) -> None:
+    def _serve_calls(self, name: str, arguments: list[list[Plain]], forbid: list[str]) -> None:
         with self._notebook.function(name) as function:
             self._send({"at": asdict(place_of(function))})
             surroundings.reseed(self._seed)
-            for arguments in argument_lists:
-                self._answer(self._call(name, function, arguments, frozenset(forbid)))
+            for given in arguments:
+                self._answer(self._call(name, function, given, forbid))
 
     def _call(
-        self, name: str, function: Any, arguments: list[Plain], forbid: frozenset[str]
+        self, name: str, function: Any, arguments: list[Plain], forbid: list[str]
     ) -> Plain | Failure:
         if isinstance(function, Failure):
             return function
@@ -166,13 +163,13 @@ class PythonRunner(Runner):
             return Failure(f"`{name}` is {found}, but must be a function")
         self._fresh_cell()
         self._plots.last_shown = None
+        watch = Watch(forbid, self._blame)
         try:
-            with self._blame.forbidding(forbid) as forbidden:
-                result = function(*arguments)
+            result = watch.call(function, arguments)
         except BaseException as error:
             failure = self._failure(error)
             return failure if failure.cell else replace(place_of(function), reason=failure.reason)
-        return forbidden[0] if forbidden else self._reduce("", result)
+        return watch.found or self._reduce("", result)
 
 
 def _can_list(folder: str) -> bool:

@@ -2,7 +2,6 @@
 
 import builtins
 import getpass
-import io
 import pdb
 import re
 import subprocess
@@ -15,6 +14,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 from traitlets.config import Config
 
+from ...portable.kit import numbers_from
 from .statements import GRADER
 
 # A download that fails can still empty the data file that it was meant to fetch.
@@ -22,37 +22,12 @@ _SKIPPED_COMMAND = re.compile(
     r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\b(install|uninstall|update|upgrade)\b"
     r"|\b(wget|curl|gdown|jupyter|otter)\s"
 )
-_SKIPPED_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv", "matplotlib", "timeit", "debug")
+_SKIPPED_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv", "matplotlib", "debug")
+_REPEATS = re.compile(r"(?<!\S)-[nr] ?\d+")
 
 
 def do_nothing(*_: object, **__: object) -> None:
     pass
-
-
-class Transcript(io.TextIOBase):
-    """Standard output, kept by cell and only up to a length."""
-
-    encoding = "utf-8"
-
-    def __init__(self, most: int) -> None:
-        self.cells: dict[int, str] = {}
-        self.cell = 0
-        self._most = most
-
-    def write(self, text: str) -> int:
-        so_far = self.cells.get(self.cell, "")
-        if text and len(so_far) <= self._most:
-            self.cells[self.cell] = so_far + text[: self._most + 1 - len(so_far)]
-        return len(text)
-
-    def close(self) -> None:
-        """The next cell needs it too."""
-
-    def reconfigure(self, **_: object) -> None:
-        """Windows users set the encoding this way."""
-
-    def fileno(self) -> int:
-        return 1
 
 
 def _run_command(command: str) -> None:
@@ -65,6 +40,17 @@ def _no_keyboard(*_: object, **__: object) -> NoReturn:
     raise EOFError("nobody can type an answer while the notebook is graded")
 
 
+def _timed_once(timeit: Callable[..., object]) -> Callable[..., object]:
+    """`%timeit` takes seconds, and leaves nothing behind unless `-o` asks for its result."""
+
+    def magic(line: str, cell: str | None = None) -> object:
+        if re.search(r"(?<!\S)-q?oq?\s", f"{line} "):
+            return timeit(f"-n1 -r1 {_REPEATS.sub('', line)}", cell)
+        return None
+
+    return magic
+
+
 def start_shell() -> Any:
     config = Config({"HistoryManager": {"enabled": False}})
     shell: Any = InteractiveShell.instance(config=config, colors="nocolor")
@@ -75,6 +61,8 @@ def start_shell() -> Any:
     shell.system = lambda command: _run_command(shell.var_expand(command, depth=1))
     for name in _SKIPPED_MAGICS:
         shell.register_magic_function(do_nothing, "line_cell", name)
+    timeit = _timed_once(shell.find_line_magic("timeit"))
+    shell.register_magic_function(timeit, "line_cell", "timeit")
     for name in ("exit", "quit", "open"):  # IPython's own would hide the builtins.
         del shell.user_ns[name]
     vars(builtins).update(display=display, get_ipython=lambda: shell, input=_no_keyboard)
@@ -85,7 +73,6 @@ def start_shell() -> Any:
 
 def stand_in_for_otter(check: Callable[[str], None]) -> None:
     """Self-checks only mark which reading of a name counts. Otter itself stays with the judge."""
-    from ...portable import kit
 
     class Notebook:
         __init__ = do_nothing
@@ -98,7 +85,11 @@ def stand_in_for_otter(check: Callable[[str], None]) -> None:
                 raise AttributeError(name)
             return do_nothing
 
-    otter = ModuleType("otter")
+    def start(_: object, numbers_file: str, names: dict[str, Any]) -> tuple[Notebook, object]:
+        return Notebook(), numbers_from(numbers_file, names)
+
+    otter, kit = ModuleType("otter"), ModuleType("grader_kit")
     vars(otter).update(Notebook=Notebook)
+    vars(kit).update(start=start, numbers_from=numbers_from)
     sys.modules.update(otter=otter, grader_kit=kit)
     vars(builtins)[GRADER] = Notebook()

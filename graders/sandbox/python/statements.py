@@ -3,10 +3,11 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from ...portable.failure import Failure
+from ..notebook import Statement
 
 GRADER = "__grader__"  # A builtin that `grader.check` is pointed at, whatever `grader` is by then.
 
@@ -23,30 +24,9 @@ _CONTINUES = re.compile(r"\s*(#|$)|(else|elif|except|finally)\b")
 _OPENS_BLOCK = re.compile(r"(async|class|def|for|if|try|while|with)\b|@|[^#]*:\s*(#|$)")
 
 
-@dataclass(frozen=True, eq=False)
-class Statement:
-    cell: int
-    line: int
-    column: int
-    code: ast.stmt | Failure
-    binds: frozenset[str]  # Names, and the text of targets such as `df['a']`.
-
-    @property
-    def defines(self) -> bool:
-        return isinstance(self.code, (*_DEFINITIONS, ast.Import, ast.ImportFrom))
-
-    @property
-    def loops(self) -> bool:
-        return isinstance(self.code, ast.For | ast.While)
-
-    @property
-    def reads(self) -> set[str]:
-        nodes = () if isinstance(self.code, Failure) else ast.walk(self.code)
-        return {node.id for node in nodes if isinstance(node, ast.Name)}
-
-
 def split(cell: int, source: str, expand_magics: Callable[[str], str]) -> list[Statement]:
-    source = _WRAPPER.sub(lambda match: match[1] or match[2] or "", source)
+    if "%" in source:
+        source = _WRAPPER.sub(lambda match: match[1] or match[2] or "", source)
     try:
         return _parse(cell, 0, source, expand_magics)
     except Exception:  # IPython and the parser raise more than SyntaxError at broken code.
@@ -63,9 +43,22 @@ def _parse(cell: int, skipped: int, source: str, expand: Callable[[str], str]) -
     if "grader" in source:
         _redirect_checks(tree)
     return [
-        Statement(cell, node.lineno, node.col_offset, node, frozenset(_bound(node)))
+        Statement(
+            cell,
+            node.lineno,
+            node.col_offset,
+            binds=frozenset(_bound(node)),
+            reads=partial(_names_in, node),
+            defines=isinstance(node, (*_DEFINITIONS, ast.Import, ast.ImportFrom)),
+            loops=isinstance(node, ast.For | ast.While),
+            code=node,
+        )
         for node in tree.body
     ]
+
+
+def _names_in(statement: ast.stmt) -> frozenset[str]:
+    return frozenset(node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
 
 
 def _redirect_checks(tree: ast.AST) -> None:
@@ -97,7 +90,8 @@ def _salvage(cell: int, source: str, expand: Callable[[str], str]) -> Iterator[S
         except Exception as error:
             line = min(getattr(error, "lineno", None) or start + 1, end)
             reason = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-            yield Statement(cell, start + 1, 0, Failure(reason, cell, line), _meant_to_bind(piece))
+            unparsed = Failure(reason, cell, line)
+            yield Statement(cell, start + 1, 0, _meant_to_bind(piece), unparsed=unparsed)
 
 
 def _piece_starts(source: str, lines: list[str]) -> Iterator[int]:

@@ -6,7 +6,7 @@ import functools
 import importlib
 import io
 import mmap
-import multiprocessing
+import multiprocessing.pool
 import os
 import random
 import re
@@ -56,6 +56,9 @@ def allow_multiprocessing() -> None:
 
     vars(native).update(SemLock=SemLock)
     multiprocessing.set_start_method("fork")
+    # Before Linux 6.12, only a lent uid lets a student signal workers, as `terminate` does.
+    pool: Any = multiprocessing.pool.Pool
+    pool.terminate = lambda self: (self.close(), self.join())
     # A pool of the default size must fit the limit on processes, on any machine.
     vars(os).update(cpu_count=lambda: 2, process_cpu_count=lambda: 2)
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,26 +12,12 @@ from ...portable.drawing import Drawing
 from ...portable.failure import Failure
 from ...portable.plain import Plain
 from ...portable.variants import ID_NAME, NumberSets, set_for
-from ..python.notebook import Fault, Notebook
-from ..python.shell import Transcript
+from ..notebook import Fault, Notebook, Statement
 from ..runner import Runner
 from .interpreter import Held, Interpreter
 from .pictures import Pictures
 
 _UNSTEADY = re.compile(r"(?<=: 0x)[0-9a-f]+|(?<=Rtmp)\w+(/file[0-9a-f]+)?")
-
-
-@dataclass(frozen=True)
-class Statement:
-    cell: int
-    index: int  # In R's own list.
-    line: int
-    column: int
-    binds: frozenset[str]
-    reads: frozenset[str]
-    defines: bool
-    loops: bool
-    error: str  # Why it could not be parsed.
 
 
 class RRunner(Runner):
@@ -39,41 +26,39 @@ class RRunner(Runner):
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
         self._r = Interpreter(self._answer_r)
 
-    def _run_notebook(self, program: dict[str, Any]) -> tuple[Sequence[Failure], Mapping[int, str]]:
-        self._names = frozenset(program["names"])
+    def _open(self, program: dict[str, Any]) -> Notebook:
         self._pictures = Pictures(frozenset(program["plots"]))
         self._built: dict[Held, Drawing] = {}
-        self._transcript = Transcript(program["output"])
         self._r.on_output = self._transcript.write
         self._r.ask("move_in", program["files"], program["seed"] % 2**31)
         statements = [part for cell in program["cells"] for part in self._split(*cell)]
-        self._notebook: Notebook[Statement] = Notebook(
-            statements, self._names, self._r.variables, self._execute, self._reduce
-        )
-        self._notebook.run(end_cell=lambda: None)
-        outputs = {cell: self._steady(text) for cell, text in self._transcript.cells.items()}
-        return self._notebook.faults, outputs
+        return Notebook(statements, self._names, self._r.variables, self._execute, self._reduce)
 
     def _split(self, cell: int, source: str) -> Iterator[Statement]:
         columns = self._r.ask("split_cell", cell, source)
         for entries in zip(*columns.values(), strict=True):
             row = dict(zip(columns, entries, strict=True))
-            fields: dict[str, Any] = {name: int(row[name]) for name in ("index", "line", "column")}
-            fields |= {name: frozenset(row[name].split()) for name in ("binds", "reads")}
-            fields |= {name: row[name] == "TRUE" for name in ("defines", "loops")}
-            yield Statement(cell, error=row["error"], **fields)
+            yield Statement(
+                cell,
+                int(row["line"]),
+                int(row["column"]),
+                binds=frozenset(row["binds"].split()),
+                reads=partial(frozenset, row["reads"].split()),
+                defines=row["defines"] == "TRUE",
+                loops=row["loops"] == "TRUE",
+                code=int(row["index"]),  # In R's own list.
+                unparsed=Failure(row["error"], cell, int(row["line"])) if row["error"] else None,
+            )
 
     def _execute(self, statement: Statement) -> Fault | None:
-        here = Failure(statement.error, statement.cell, statement.line)
-        if fault := Fault(here) if statement.error else self._announce(statement):
+        if fault := self._announce(statement):
             return fault
-        self._transcript.cell = statement.cell
-        reply = self._r.ask("execute", statement.index)
+        reply = self._r.ask("execute", statement.code)
         for name in sorted(statement.binds & self._names):
             self._pictures.reach(name)
         self._note_drawing(reply)
         if "failure" in reply:
-            return Fault(self._failure(reply, here), reply.get("missing"))
+            return Fault(self._failure(reply, statement.failure("")), reply.get("missing"))
         # A ggplot looks its variables up when it is built, and they may be reused further down.
         for name in statement.binds & self._pictures.names:
             self._reduce(name, self._r.variables.get(name))
@@ -99,7 +84,6 @@ class RRunner(Runner):
             return None
 
     def _steady(self, text: str) -> str:
-        """Without the parts that would differ at a regrade."""
         return _UNSTEADY.sub("…", text.replace(str(self._scratch), "."))
 
     def _failure(self, reply: dict[str, Any], otherwise: Failure) -> Failure:
@@ -122,17 +106,17 @@ class RRunner(Runner):
         value, page = self._notebook.value(name), self._pictures.page_of(name)
         return self._reduce(name, page) if page and not isinstance(value, Drawing) else value
 
-    def _serve_calls(self, name: str, argument_lists: list[list[Plain]], forbid: list[str]) -> None:
+    def _serve_calls(self, name: str, arguments: list[list[Plain]], forbid: list[str]) -> None:
         with self._notebook.function(name) as function:
             found = self._r.ask("function_at", function.key) if isinstance(function, Held) else {}
             at = found.get("at") or {}
             self._send({"at": at})
             self._r.ask("reseed")
-            for arguments in argument_lists:
+            for given in arguments:
                 if not found.get("is_function"):
                     no_function = Failure(f"`{name}` must be a function")
                     self._answer(function if isinstance(function, Failure) else no_function)
                     continue
-                reply = self._r.ask("call_function", function.key, name, forbid, *arguments)
+                reply = self._r.ask("call_function", function.key, name, forbid, *given)
                 failed = "failure" in reply
                 self._answer(self._failure(reply, Failure("", **at)) if failed else reply["value"])

@@ -71,7 +71,7 @@ def test_the_function_that_counts(run, cells):
 def test_a_fix_below_the_last_check_does_not_count_and_is_pointed_out(run):
     student = run("def f(): return 0", CHECK_F, "def f(): return 1")
     assert student.call("f", [[]]) == [0]
-    [note] = student.faults
+    note = student.redefinitions["f"]
     assert note.cell == 3
     assert "below its last self-check" in note.reason
 

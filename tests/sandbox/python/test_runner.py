@@ -120,7 +120,8 @@ from sklearn.linear_model import LinearRegression
 X, v = np.array([[1.0], [2], [4]]), [1, 2, 3]
 model, fit = LinearRegression().fit(X, v), sm.OLS(v, X).fit()
 def helper(): return model.predict(X)
-def predict(X): return X"""
+def predict(X): return X
+from scipy.special import expit as squash"""
 
 
 @pytest.mark.parametrize(
@@ -133,6 +134,12 @@ def predict(X): return X"""
         ("np.linalg.inv(X.T @ X)", "inv", "cell 2, line 2"),
         ("scipy.linalg.inv(X.T @ X)", "inv", "cell 2, line 2"),
         ("X.cumsum()", "cumsum", "cell 2, line 2"),
+        ("np.matrix(X.T @ X).I", "inv", "cell 2, line 2"),
+        ("np.matrix(X.T @ X) ** -1", "inv", "cell 2, line 2"),
+        ("np.linalg.matrix_power(X.T @ X, -1)", "inv", "cell 2, line 2"),
+        ("np.logaddexp(X, X)", "logaddexp", "cell 2, line 2"),
+        ("np.logaddexp.reduce(X)", "logaddexp", "cell 2, line 2"),
+        ("squash(X)", "expit", "cell 2, line 2"),
     ],
 )
 def test_a_forbidden_call_is_named(run, body, name, place):
@@ -145,3 +152,33 @@ def test_a_forbidden_call_is_named(run, body, name, place):
 def test_own_and_indirect_calls_are_not_forbidden(run, body):
     student = run(MODELS, f"def f():\n  {body}\n  return 1")
     assert student.call("f", [[]], forbid=["predict"]) == [1]
+
+
+@pytest.mark.parametrize(
+    ("answer", "name"),
+    [
+        ("np.linalg.cholesky", "cholesky"),
+        ("scipy.linalg.cholesky", "cholesky"),
+        ("functools.partial(scipy.linalg.cholesky, lower=True)", "cholesky"),
+        ("squash", "expit"),
+    ],
+)
+def test_an_answer_that_only_renames_a_forbidden_function_fails(run, answer, name):
+    student = run(MODELS, f"import functools\nf = {answer}")
+    assert f"it calls `{name}`" in student.call("f", [[np.eye(2)]], forbid=[name])[0].reason
+    assert isinstance(student.call("f", [[np.eye(2)]])[0], np.ndarray)
+
+
+def test_a_library_may_use_a_forbidden_ufunc_and_a_power_needs_no_inverse(run):
+    body = "return scipy.special.softmax([0.0, 0]) @ np.linalg.matrix_power(np.eye(2), 2)"
+    [result] = run(MODELS, f"def f(): {body}").call("f", [[]], forbid=["exp", "inv"])
+    assert result.tolist() == [0.5, 0.5]
+
+
+def test_await_and_a_kept_timing_work_as_in_jupyter(run):
+    student = run(
+        "import asyncio\nx = await asyncio.sleep(0, 1)",
+        "calls = []\ntiming = %timeit -o -n 1000 -r 3 calls.append(1)\n%timeit calls.append(2)",
+        "y, z = timing.average > 0, calls",
+    )
+    assert student.values("xyz") == {"x": 1, "y": True, "z": [1]}

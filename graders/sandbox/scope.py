@@ -4,7 +4,8 @@ import dis
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from types import FunctionType
+from functools import cache
+from types import CodeType, FunctionType
 from typing import Any
 
 _IDLE = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST", "STORE_FAST"}
@@ -16,9 +17,14 @@ def is_stub(value: object) -> bool:
         return value.strip() == "..." or (value.count("=") == 1 and value.endswith("\n= ...\n"))
     if type(value) is not FunctionType:
         return value is ...
-    return all(
+    return _is_idle(value.__code__)
+
+
+@cache
+def _is_idle(code: CodeType) -> bool:
+    return not code.co_names and all(
         step.opname in _IDLE and ("CONST" not in step.opname or step.argval in (None, ...))
-        for step in dis.get_instructions(value)
+        for step in dis.get_instructions(code)
     )
 
 

@@ -1,39 +1,37 @@
 """Run a notebook's statements so that a fault costs as little as it can, and read its answers."""
 
 import builtins
-from collections.abc import Callable, Collection, Iterator, Sequence, Set
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any
 
-from ...portable.failure import Failure
-from ...portable.plain import Plain
+from ..portable.failure import Failure
+from ..portable.plain import Plain
 from .scope import Scope, is_stub, is_unset
 
 _MAX_WAITING = 200
 
 
-class Placed(Protocol):
-    """What must be known of a statement, in any language."""
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """A top-level statement, in any language."""
 
-    @property
-    def cell(self) -> int: ...
-    @property
-    def line(self) -> int: ...
-    @property
-    def column(self) -> int: ...
-    @property
-    def binds(self) -> frozenset[str]: ...
-    @property
-    def reads(self) -> Set[str]: ...
-    @property
-    def defines(self) -> bool: ...
-    @property
-    def loops(self) -> bool: ...
+    cell: int
+    line: int
+    column: int
+    binds: frozenset[str]  # Names, and the text of targets such as `df['a']`.
+    reads: Callable[[], frozenset[str]] = frozenset  # Seldom needed, and slow to work out.
+    defines: bool = False  # Whether it is an import or a definition.
+    loops: bool = False
+    code: Any = None  # Whatever its runner needs to run it.
+    unparsed: Failure | None = None
 
-
-Statement = TypeVar("Statement", bound=Placed)
+    def failure(self, reason: str) -> Failure:
+        return Failure(reason, self.cell, self.line)
 
 
 @dataclass
@@ -51,7 +49,7 @@ class _Reading:
     plain: Plain | Failure
 
 
-class Notebook(Generic[Statement]):
+class Notebook:
     """Statements are known by their position, counted over the whole notebook."""
 
     def __init__(
@@ -61,9 +59,14 @@ class Notebook(Generic[Statement]):
         variables: dict[str, Any],
         execute: Callable[[Statement], Fault | None],
         reduce: Callable[[str, object], Plain | Failure],
+        end_cell: Callable[[], None] = lambda: None,
     ) -> None:
         self._statements, self._names = statements, names
-        self._execute, self._reduce = execute, reduce
+        self._execute, self._reduce, self._end_cell = execute, reduce, end_cell
+        self._binders: dict[str, list[int]] = defaultdict(list)
+        for position, statement in enumerate(statements):
+            for name in statement.binds:
+                self._binders[name].append(position)
         self._scope = Scope(variables)
         self._position = 0
         self._faults: dict[int, Fault] = {}
@@ -73,10 +76,9 @@ class Notebook(Generic[Statement]):
 
     @property
     def faults(self) -> list[Failure]:
-        faults = {position: fault.failure for position, fault in self._faults.items()}
-        return [failure for _, failure in sorted((dict(self._late_fixes()) | faults).items())]
+        return [self._faults[position].failure for position in sorted(self._faults)]
 
-    def _late_fixes(self) -> Iterator[tuple[int, Failure]]:
+    def redefinitions(self) -> Iterator[tuple[str, Failure]]:
         """A student whose last version of an answer does not count should hear why."""
         for name in self._names:
             reading, last = self._reading(name), self._scope.writers.get(name, -1)
@@ -85,20 +87,17 @@ class Notebook(Generic[Statement]):
                     f"`{name}` is defined again below its last self-check; "
                     "the version at that self-check is the one graded"
                 )
-                yield (
-                    last,
-                    Failure(reason, self._statements[last].cell, self._statements[last].line),
-                )
+                yield name, self._statements[last].failure(reason)
 
-    def run(self, end_cell: Callable[[], None]) -> None:
+    def run(self) -> None:
         for _, cell in groupby(enumerate(self._statements), lambda item: item[1].cell):
             for position, _ in cell:
                 self._run_first_time(position)
-            end_cell()
+            self._end_cell()
             while self._retry_waiting(patient=True):
-                end_cell()
+                self._end_cell()
         while self._retry_waiting(patient=False):
-            end_cell()
+            self._end_cell()
         # A stub that was left below the student's own cell does not undo it.
         values = self._scope.values
         values.update({n: last for n, last in self._last_set.items() if is_stub(values.get(n))})
@@ -107,7 +106,7 @@ class Notebook(Generic[Statement]):
         statement = self._statements[position]
         borrowed: set[int] = set()
         if statement.loops:  # Starting it again would repeat the part that had already run.
-            for name in sorted(statement.reads - self._scope.values.keys() - vars(builtins).keys()):
+            for name in sorted(statement.reads() - {*self._scope.values, *vars(builtins)}):
                 self._borrow(name, position, borrowed)
         fault = self._attempt(position, borrowed)
         if fault is None:
@@ -132,10 +131,9 @@ class Notebook(Generic[Statement]):
 
     def _borrow(self, name: str, position: int, borrowed: set[int]) -> bool:
         values = self._scope.values
-        for later in range(position + 1, len(self._statements)):
+        binders = self._binders[name]
+        for later in binders[bisect(binders, position) :]:
             statement = self._statements[later]
-            if name not in statement.binds:
-                continue
             if not statement.defines or later in borrowed or name in values:
                 return False
             borrowed.add(later)
@@ -171,7 +169,7 @@ class Notebook(Generic[Statement]):
         changed: set[str] = set()
         for position in [other for other in self._waiting if other >= first]:
             statement = self._statements[position]
-            needs = {*statement.reads, self._faults[position].missing}
+            needs = {*statement.reads(), self._faults[position].missing}
             if position != first and not changed & needs:
                 continue
             overwritten = (n for n in statement.binds if self._scope.writers.get(n, -1) > position)
@@ -184,7 +182,7 @@ class Notebook(Generic[Statement]):
                 self._faults[position] = fault
                 continue
             del self._waiting[position], self._faults[position]
-            changed |= {*statement.reads, *statement.binds}  # It may change what it reads.
+            changed |= {*statement.reads(), *statement.binds}  # It may change what it reads.
             for name, value in made.items():
                 self._publish(name, value, position)
 
@@ -231,7 +229,7 @@ class Notebook(Generic[Statement]):
 
     def _cause(self, name: str, seen: set[int]) -> Failure | None:
         """The fault that kept a name from being set, followed back through NameErrors."""
-        failed = [at for at in self._faults.keys() - seen if name in self._statements[at].binds]
+        failed = [at for at in self._binders[name] if at in self._faults and at not in seen]
         if not failed or len(seen) > _MAX_WAITING:
             return None
         fault = self._faults[max(failed)]
