@@ -40,7 +40,7 @@ problems:
       it is a sum with one term for each row.
     answer: derivation
     milestones:
-      - {say: Write the gradient with matrices, uses: [X, w]}
+      - {say: Show where the sum comes from before you reach the goal, uses: [sum]}
     points: 2
 
   column_products:
@@ -69,8 +69,6 @@ problems:
       Let $w$ be the least-squares weights. Use the normal equations to show that
       $X^\top (y - Xw) = 0$.
     answer: derivation
-    milestones:
-      - {say: Multiply out, uses: [X], terms: 2}
     points: 2
 
   residual_sum:
@@ -79,8 +77,6 @@ problems:
       The *residuals* are $e = y - Xw$, with $w$ as above. Suppose that the first column of $X$ is
       all ones, so that $Xu = 1$ for $u = (1, 0, \dots, 0)$. Show that $1^\top e = 0$.
     answer: derivation
-    milestones:
-      - {say: Bring in the first column, uses: [u, X]}
     points: 2
 
   residuals:
@@ -93,17 +89,22 @@ problems:
 
   through_the_origin:
     title: Without an intercept
-    ask: What can be said of the sum of the residuals when the model has no intercept?
+    ask: |
+      Now the model has no intercept: no column of $X$ is constant. Which of these conditions, each
+      on its own, still force the residuals to sum to zero?
     answer: choice
+    several: true
     options:
-      a: It must still be zero.
-      b: It is zero for some data, but not for all.
-      c: It is never zero, unless the fit is exact.
+      a: None is needed, since they always sum to zero.
+      b: The entries of y sum to zero.
+      c: The entries of each column sum to zero.
+      d: The entries of y sum to zero, and so do those of each column.
+      e: Two of the columns add up to a column of ones.
     points: 1
 
   origin_reason:
     title: Why
-    ask: Explain your choice. Which step of your proof is lost, and when does its result still hold?
+    ask: Explain your choice. Which step of your proof is lost, and how can the sum be zero anyway?
     answer: written
     points: 2
     rubric:

@@ -117,16 +117,18 @@ problems:
   perturbed:
     title: A tiny perturbation
     ask: |
-      Add to each entry of `design` its own standard normal draw times $10^{-15}$, and give the
-      resulting matrix. Then, in a new cell, solve the square system with that matrix and the
-      right-hand side `people["weight"]`, and print the solution `theta`. Run both cells several times.
-      Now and then NumPy will still call the matrix singular; that costs you nothing.
+      The next cell gives you `noise`, a $5 \times 5$ array of standard normal draws. Give `design`
+      plus $10^{-15}$ times `noise`.
     answer: value
     points: 2
 
   reruns:
     title: What the reruns show
-    ask: What happened to `theta` from one run to the next? Has the perturbation fixed anything?
+    ask: |
+      In a new cell, solve the square system with the matrix `perturbed` and the right-hand side
+      `people["weight"]`. Do the same a few more times with fresh draws in place of `noise`, under
+      other names. (Now and then NumPy will still call a matrix singular; that costs you nothing.)
+      What happens to the solution from one draw to the next? Has the perturbation fixed anything?
     answer: written
     points: 2
     rubric:
@@ -139,7 +141,10 @@ problems:
 
   condition_numbers:
     title: Condition numbers
-    ask: Give the condition numbers of `design` and of `perturbed`, as a pair (`np.linalg.cond`).
+    ask: |
+      Give three condition numbers (`np.linalg.cond`): of `design`, of `perturbed`, and of `design`
+      plus $10^{-3}$ times `noise`. The first two are so large that their digits differ between
+      computers; the third is the same on all.
     answer: value
     points: 1
 
@@ -147,10 +152,16 @@ problems:
     intro: "## A large fit"
     title: Recovering the truth
     ask: |
-      Simulate a problem with 20,000 rows and 200 features. Draw the features, the true
-      coefficients and the noise as independent standard normals, and let the response be the
-      features times the coefficients, plus the noise. Fit it, and give the 200 errors: estimate
-      minus truth. Use new variable names, so that `X` and `Y` stay as they are.
+      Draw a problem with 20,000 rows and 200 features, with exactly these lines:
+
+      ```python
+      draws = np.random.RandomState(7)
+      features = draws.randn(20_000, 200)
+      truth = draws.randn(200)
+      response = features @ truth + draws.randn(20_000)
+      ```
+
+      Fit the response on the features, and give the 200 errors: estimate minus truth.
     answer: value
     points: 3
 
@@ -163,19 +174,33 @@ problems:
   timings:
     title: Where the time goes
     ask: |
-      Time five steps of a problem of that size with `time.perf_counter`. Give a dict of seconds,
-      with these keys: `"draw"` for drawing the data, `"gram"` for $X^\top X$, `"moment"` for
-      $X^\top Y$, `"solve"` for solving the system, and `"predict"` for $X\theta$. How fast your
-      computer is does not affect your mark.
+      Time five steps of that fit with `time.perf_counter`: *draw* for drawing the data, *gram* for
+      $X^\top X$, *moment* for $X^\top Y$, *solve* for solving the system, and *predict* for
+      $X\theta$. Report the five times, and leave your code in a cell. How fast your computer is does
+      not affect your mark.
+    answer: written
+    points: 1
+    rubric:
+      Reports a time for each of the five steps, with the code that took it: 1
+    model: |
+      Read the clock before and after each step. The seconds depend on the computer. Drawing and the
+      Gram matrix usually take tens of milliseconds, and the other three a few or less.
+
+  step_growth:
+    title: A larger problem still
+    ask: |
+      The next cell gives you two whole numbers. Suppose that $n$ is multiplied by `more_rows` and
+      $p$ by `more_features`. By what factor does each step's arithmetic grow? Count only the
+      leading term of the schoolbook method, with Gaussian elimination for the system. Give a dict
+      with the keys `"draw"`, `"gram"`, `"moment"`, `"solve"` and `"predict"`.
     answer: value
-    points: 2
+    points: 1
 
   dominant_step:
     title: Which step dominates?
     ask: |
-      Count each step's arithmetic in terms of $n$ and $p$. When $p$ is large and $n$ is far larger,
-      which needs the most operations? (Your clock may disagree at this size: drawing one random
-      number takes as long as hundreds of multiplications.)
+      When $p$ is large and $n$ is far larger, which step needs the most arithmetic? Go by your
+      counts: at this lab's size, the clock may disagree.
     answer: choice
     options: [draw, gram, moment, solve, predict]
     points: 1

@@ -29,22 +29,23 @@ problems:
   first_order_condition:
     title: What defines it
     ask: |
-      Which condition on the error $e = Y - b^\top X$ holds for the best linear predictor, whatever
-      the features are?
+      Which of these hold for the best linear predictor's error $e = Y - b^\top X$, whatever the
+      features are?
     answer: choice
+    several: true
     options:
       a: Its mean is zero.
       b: Its product with each feature has mean zero.
       c: Its mean is zero at every value of the features.
+      d: Its product with the outcome has mean zero.
+      e: Its product with the outcome has the same mean as its square.
     points: 1
 
   error_orthogonality:
     title: Prove it
     ask: Use your formula for $b$ to work out $E[(Y - b^\top X) X]$.
     answer: derivation
-    random: [X, Y]
-    milestones:
-      - {say: Split the expectation, uses: [X, Y], terms: 2}
+    random: [X, Y, e]
     points: 2
 
   overall_mean:
@@ -60,7 +61,7 @@ problems:
     title: Two parts
     ask: |
       With $b$ and $e$ as above, $Y = b^\top X + e$. Show that
-      $E[Y^2] = E[(b^\top X)^2] + E[e^2]$.
+      $E[Y^2] = E[(b^\top X)^2] + E[e^2]$. Write out any term that vanishes before you drop it.
     answer: derivation
     random: [X, Y, e]
     points: 2
@@ -85,16 +86,24 @@ problems:
   noise_r_squared:
     title: Fitting noise
     ask: |
-      With $n = 500$, draw `y` and every entry of `X` as independent standard normals, so that there
-      is nothing to find. Do so once for each of $p = 500$, $250$ and $25$, and give the three
-      values of $R^2$, as defined above, in that order. Any honest draw is right. (The adjusted
-      $R^2$ divides by zero at $p = n$, so do not compute it there.)
+      The next cell gives you your own `seed`. Draw pure noise, in which there is nothing to find,
+      with exactly these lines:
+
+      ```python
+      draws = np.random.RandomState(seed)
+      noise_X = draws.randn(200, 200)
+      noise_y = draws.randn(200)
+      ```
+
+      Fit `noise_y` on the first $p$ columns of `noise_X`, for $p = 200$, $100$ and $10$. Give the
+      three values of $R^2$, as defined above, in that order, and compare them with $p / n$. (The
+      adjusted $R^2$ divides by zero at $p = n$, so do not compute it there.)
     answer: value
     points: 2
 
   noise_adjusted:
     title: Adjusting for it
-    ask: Give the adjusted $R^2$ for $p = 250$ and for $p = 25$, from the same draws or new ones.
+    ask: Give the adjusted $R^2$ of those fits, for $p = 100$ and for $p = 10$.
     answer: value
     points: 1
 

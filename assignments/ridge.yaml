@@ -139,10 +139,8 @@ problems:
 
   hat_matrix:
     title: The hat matrix through the SVD
-    ask: Show that $H = U U^\top$ for every $X$ of full column rank.
+    ask: Substitute the SVD, and show that $H = U U^\top$ for every $X$ of full column rank.
     answer: derivation
-    milestones:
-      - {say: Substitute the SVD, uses: [D]}
     points: 2
 
   votes_plot:
@@ -164,7 +162,7 @@ problems:
     title: The outlier
     ask: Which county lies far from the pattern of the others?
     answer: text
-    points: 1
+    points: 0.25  # Later problems are named for the county, so the credit for it is in `r_squared`.
 
   outlier_description:
     title: Describe it
@@ -191,7 +189,7 @@ problems:
 
       Give their four values of $R^2$, in this order, each on the scale on which it was fitted.
     answer: value
-    points: 2
+    points: 2.75
 
   best_model:
     title: Choose a model
@@ -250,9 +248,10 @@ problems:
     points: 3
 
   votes_beyond:
-    title: The excess
+    title: The count against the interval
     ask: |
-      Subtract the top of your interval from the number of votes that Buchanan received there.
+      Subtract the top of your interval from the number of votes that Buchanan received there. Keep
+      the sign.
     answer: value
     points: 1
 

@@ -67,6 +67,38 @@ def sum_over_rows(X, r, w):
     """
 
 
+@sum_over_rows.alternative
+def as_a_length():
+    return "w'X'Xw = ||Xw||^2 = sum((Xw)^2) = sum_i (r_i'w)^2"
+
+
+@sum_over_rows.alternative
+def by_outer_products():
+    return "w'X'Xw = w' (sum_i r_i r_i') w = sum_i w'r_i r_i'w = sum_i (r_i'w)^2"
+
+
+@sum_over_rows.alternative
+def by_entries():
+    return "w'X'Xw = sum_i (sum_j X_ij w_j)^2 = sum_i (r_i'w)^2"
+
+
+@sum_over_rows.mistake("An inner product squares each entry first, and then adds.")
+def square_of_the_sum():
+    return "w'X'Xw = (sum_i r_i'w)^2"
+
+
+@sum_over_rows.mistake(r"$z^\top z$ is the square of the length of $z$.")
+def length_not_squared():
+    return "w'X'Xw = ||Xw||"
+
+
+@sum_over_rows.mistake(
+    r"$X^\top X$ adds up the matrices $r_i r_i^\top$; $r_i^\top r_i$ is a number."
+)
+def inner_for_outer():
+    return "w'X'Xw = w' (sum_i r_i'r_i) w"
+
+
 @problem(by_rows)
 def gradient_over_rows(g, X, r, w):
     return """
@@ -75,6 +107,28 @@ def gradient_over_rows(g, X, r, w):
     = 2 (sum_i r_i r_i') w
     = sum_i 2 (r_i'w) r_i
     """
+
+
+@gradient_over_rows.alternative
+def weighting_the_rows():
+    return "g = 2 X'Xw = 2 sum_i (Xw)_i r_i = 2 sum_i r_i r_i'w = sum_i 2 (r_i'w) r_i"
+
+
+@gradient_over_rows.alternative
+def differentiating_the_sum():
+    return "g = grad_w sum_i (r_i'w)^2 = sum_i 2 (r_i'w) r_i"
+
+
+@gradient_over_rows.mistake("$w$ appears twice in the product; differentiate both.")
+def no_factor_of_two():
+    return "g = X'Xw"
+
+
+@gradient_over_rows.mistake(
+    r"$X^\top X$ adds up the matrices $r_i r_i^\top$; $r_i^\top r_i$ is a number."
+)
+def rows_as_numbers():
+    return "g = 2 X'Xw = 2 (sum_i r_i'r_i) w"
 
 
 # Orthogonality
@@ -131,6 +185,21 @@ def residual_orthogonality(X, y, w):
     """
 
 
+@residual_orthogonality.alternative
+def by_substituting():
+    return "X'(y - Xw) = X'(y - X (X'X)^-1 X'y) = X'Xw - X'Xw = 0"
+
+
+@residual_orthogonality.mistake("The minus sign stays with the second term when you multiply out.")
+def sign_lost():
+    return "X'(y - Xw) = X'y + X'Xw"
+
+
+@residual_orthogonality.mistake(r"$X^\top$ multiplies both terms in the bracket.")
+def one_term_multiplied():
+    return "X'(y - Xw) = X'y - w"
+
+
 @problem(fitted_with_intercept)
 def residual_sum(X, y, w, e, u):
     return """
@@ -139,6 +208,21 @@ def residual_sum(X, y, w, e, u):
     = u'X'(y - Xw)
     = 0
     """
+
+
+@residual_sum.alternative
+def multiplying_out():
+    return "1'e = u'X'y - u'X'Xw = u'(X'y - X'Xw) = 0"
+
+
+@residual_sum.mistake("$Xu$ is the vector of ones; it must multiply $Xw$ as well as $y$.")
+def first_column_alone():
+    return "1'e = u'X'y - u'w"
+
+
+@residual_sum.mistake("The columns are orthogonal to the residuals, not to the outcomes.")
+def outcomes_for_residuals():
+    return "1'e = (Xu)'e = u'X'y"
 
 
 @problem(regression)
@@ -175,17 +259,24 @@ def fitted_values(X, y):
 
 @problem
 def through_the_origin():
-    return "b"
+    return ["d", "e"]
 
 
 @through_the_origin.mistake("Your proof used a column of ones. What if `X` has none?")
 def always():
-    return "a"
+    return ["a"]
 
 
-@through_the_origin.mistake("Nothing forces the sum to be zero, but does anything forbid it?")
-def never():
-    return "c"
+@through_the_origin.mistake(
+    "Did your proof need the ones to be a column, or only $Xu$ for some $u$?"
+)
+def only_when_centred():
+    return ["d"]
+
+
+@through_the_origin.mistake("Work out $1^\\top (y - Xw)$ term by term under each condition.")
+def only_with_ones():
+    return ["e"]
 
 
 @problem
@@ -421,7 +512,8 @@ def scattered_points(rng, size):
     n = size + 7
     grid = [(x, y) for x in range(5) for y in range(4)]
     places = np.r_[[(0, 0), (1, 1), (2, 2), (4, 1)], rng.choice(grid, size=n - 4)]
-    return dict(points=np.column_stack([places, rng.normal(places @ [1, -2], 2)]))
+    # In tenths, a sound triplet's determinant is small too, so a careless cut-off loses it.
+    return dict(points=np.column_stack([places / 10, rng.normal(places @ [1, -2], 2)]))
 
 
 def mae(plane, points):

@@ -1,11 +1,11 @@
-from time import perf_counter
+from functools import cache
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from numpy.linalg import cond, inv, norm, solve
 
-from graders.authoring import close, histogram_of, problem, same_columns, unit, within_chance
+from graders.authoring import close, histogram_of, problem, same_columns, unit
 
 
 def sample(rng):
@@ -202,56 +202,114 @@ def first_name_dropped(people):
     return pd.get_dummies(people[["name", "height"]], drop_first=True).to_numpy(float)
 
 
-@problem(unique=False)
-def perturbed(design):
-    return design + 1e-15 * np.random.default_rng().normal(size=design.shape)
+def normal_draws(rng):
+    return dict(noise=rng.normal(size=(5, 5)).round(3))
+
+
+@problem(normal_draws, unique=False)
+def perturbed(design, noise):
+    return design + 1e-15 * noise
+
+
+NOT_THE_NOISE = "Each entry needs its own entry of `noise`, times `1e-15` (which is not `10e-15`)."
 
 
 @perturbed.rules
-def _(answer, design):
-    noise = answer - design
-    yield np.abs(noise).max() < 1e-14, "This is not within about 1e-15 of your `design`."
-    yield np.abs(noise).max() > 1e-16, "This is your `design` with too little noise, or none."
-    # Beside a 1 the noise is rounded, but the zeros keep it exactly.
-    yield len(set(noise[design == 0])) > 5, "Each entry needs a random number of its own."
+def _(answer, expected):
+    # Beside a 1 the noise is rounded to the last bit, but the zeros keep it exactly.
+    yield (np.abs(answer - expected) <= np.spacing(np.abs(expected)) + 1e-17).all(), NOT_THE_NOISE
 
 
-@perturbed.mistake("Each entry needs a random number of its own.")
-def shifted(design):
-    return design + 1e-15
+@perturbed.alternative
+def by_division(design, noise):
+    return noise / 1e15 + design
 
 
-@problem(unique=False, finite=False)
-def condition_numbers(design, perturbed):
-    return cond(design), cond(perturbed)
+@perturbed.mistake(NOT_THE_NOISE)
+def ten_times(design, noise):
+    return design + 10e-15 * noise
+
+
+@perturbed.mistake("The noise is far too large: the power of ten is negative.")
+def positive_power(design, noise):
+    return design + 1e15 * noise
+
+
+def three_matrices(design, noise):
+    return [design + size * noise for size in (0, 1e-15, 1e-3)]
+
+
+@problem(normal_draws, unique=False, finite=False)
+def condition_numbers(design, noise):
+    return [cond(A) for A in three_matrices(design, noise)]
+
+
+UPSIDE_DOWN = "A condition number is at least 1: the largest singular value goes on top."
+OF_THE_GRAM = "This is for $X^\\top X$, whose condition number is the square of that of $X$."
 
 
 @condition_numbers.rules
-def _(answer):
-    yield (answer > 1e10).all(), "At least one is too small for a matrix this close to singular."
+def _(answer, expected):
+    singular, third = answer[:2], answer[2]
+    yield (answer >= 1).all(), UPSIDE_DOWN
+    yield not close(third, expected[2] ** 2, tolerance=5e-3), OF_THE_GRAM
+    yield (singular > 1e10).all(), "The first two matrices are nearer to singular than this."
+    yield close(third, expected[2], tolerance=5e-3), "The third is not that of your matrix."
 
 
 @condition_numbers.alternative
-def exactly_singular(perturbed):
-    return np.inf, cond(perturbed)
+def exactly_singular(design, noise):
+    return np.inf, *condition_numbers(design, noise)[1:]
+
+
+@condition_numbers.mistake(UPSIDE_DOWN)
+def reciprocals(design, noise):
+    return 1 / np.array(condition_numbers(design, noise))
+
+
+@condition_numbers.mistake(OF_THE_GRAM)
+def of_gram_matrices(design, noise):
+    return [cond(A.T @ A) for A in three_matrices(design, noise)]
 
 
 # A large fit
 
 
-@problem(unique=False)
+@cache
+def large_fit(method):
+    # Unlike default_rng, RandomState promises the same draws in every version of NumPy.
+    draws = np.random.RandomState(7)
+    features = draws.randn(20_000, 200)
+    truth = draws.randn(200)
+    response = features @ truth + draws.randn(20_000)
+    return method(features, response), truth
+
+
+@problem
 def large_errors():
-    n, p, rng = 20_000, 200, np.random.default_rng()
-    A, theta = rng.normal(size=(n, p)), rng.normal(size=p)
-    return least_squares(A, A @ theta + rng.normal(size=n)) - theta
+    estimate, truth = large_fit(least_squares)
+    return estimate - truth
 
 
-@large_errors.rules
-def _(answer):
-    # Each error is close to normal, with variance 1 / (n - p - 1).
-    z, p = answer * np.sqrt(19_799), 200
-    yield within_chance(z.std(), 1, 1.1 / np.sqrt(2 * p)), "These errors have the wrong spread."
-    yield within_chance(z.mean(), 0, 1.1 / np.sqrt(p)), "These errors are not centred on zero."
+@large_errors.mistake("An error is estimate minus truth; yours is the reverse.", credit=0.5)
+def truth_minus_estimate():
+    return -large_errors()
+
+
+@large_errors.mistake("These are the estimates. Subtract the true coefficients.", credit=0.5)
+def estimates():
+    return large_fit(least_squares)[0]
+
+
+@large_errors.mistake("Keep each error's sign.", credit=0.5)
+def absolute_errors():
+    return np.abs(large_errors())
+
+
+@large_errors.mistake(DEFAULT_INTERCEPT, credit=0.5)
+def errors_with_intercept():
+    estimate, truth = large_fit(default_intercept)
+    return estimate - truth
 
 
 @problem(unique=False)
@@ -267,28 +325,27 @@ def _(answer, large_errors):
     yield histogram_of(answer, large_errors), "This is not a histogram of your `large_errors`."
 
 
-@problem(unique=False)
-def timings():
-    n, p, rng = 20_000, 200, np.random.default_rng()
-    clock = [perf_counter()]
-    A, b = rng.normal(size=(n, p)), rng.normal(size=n)
-    clock.append(perf_counter())
-    G = A.T @ A
-    clock.append(perf_counter())
-    c = A.T @ b
-    clock.append(perf_counter())
-    theta = solve(G, c)
-    clock.append(perf_counter())
-    A @ theta
-    clock.append(perf_counter())
-    return dict(zip(["draw", "gram", "moment", "solve", "predict"], np.diff(clock), strict=True))
+def larger(rng):
+    more_rows, more_features = rng.choice([3, 4, 5, 6, 7, 10], size=2, replace=False)
+    return dict(more_rows=more_rows, more_features=more_features)
 
 
-@timings.rules
-def _(answer):
-    seconds = list(answer.values())
-    yield min(seconds) >= 0, "A duration cannot be negative."
-    yield len(set(seconds)) > 1, "Time each step on its own."
+@problem(larger)
+def step_growth(more_rows, more_features):
+    n, p = more_rows, more_features
+    return dict(draw=n * p, gram=n * p**2, moment=n * p, solve=p**3, predict=n * p)
+
+
+@step_growth.mistake(
+    "$X^\\top X$ has $p^2$ entries, and each is a sum of $n$ products.", credit=0.5
+)
+def gram_of_rows(more_rows, more_features):
+    return step_growth(more_rows, more_features) | dict(gram=more_rows**2 * more_features)
+
+
+@step_growth.mistake("Elimination passes over the matrix once for each column.", credit=0.5)
+def solve_in_one_pass(more_rows, more_features):
+    return step_growth(more_rows, more_features) | dict(solve=more_features**2)
 
 
 @problem

@@ -1,8 +1,9 @@
+from functools import cache
+
 import numpy as np
 from numpy.linalg import solve
-from scipy import stats
 
-from graders.authoring import assumes, close, problem, unit
+from graders.authoring import assumes, problem, unit
 
 
 def fit(X, y):
@@ -49,19 +50,26 @@ def from_covariances(Ex, Ey, Exx, Exy):
 
 @problem
 def first_order_condition():
-    return "b"
+    return ["b", "e"]
 
 
 @first_order_condition.mistake(
-    "That is one equation for $p$ unknowns. It follows only if $X$ holds a constant."
+    "A mean of zero is one equation for $p$ unknowns. It follows only if $X$ holds a constant."
 )
 def error_has_mean_zero():
-    return "a"
+    return ["a", "b", "e"]
 
 
-@first_order_condition.mistake("That would make the true regression linear, which it need not be.")
+@first_order_condition.mistake(
+    "A zero mean at every value would make the true regression linear, which it need not be."
+)
 def conditional_mean_zero():
-    return "c"
+    return ["a", "b", "c", "e"]
+
+
+@first_order_condition.mistake("Write $Y$ as the prediction plus $e$, and work out $E[eY]$.")
+def the_definition_alone():
+    return ["b"]
 
 
 def population(rng, size):
@@ -71,13 +79,35 @@ def population(rng, size):
 
 
 @problem(population)
-def error_orthogonality(X, Y, b):
+def error_orthogonality(X, Y, b, e):
     return """
     E[(Y - b'X) X]
     = E[X Y] - E[X X'] b
     = E[X Y] - E[X X'] E[X X']^-1 E[X Y]
     = 0
     """
+
+
+@error_orthogonality.alternative
+def substituting_first():
+    return "E[(Y - b'X) X] = E[(Y - E[X Y]' E[X X']^-1 X) X] = E[X Y] - E[X Y] = 0"
+
+
+@error_orthogonality.mistake("The mean of a product is not the product of the means.")
+def product_of_means():
+    return "E[(Y - b'X) X] = E[X] E[Y] - E[X X'] b"
+
+
+@error_orthogonality.mistake(r"$E[XX^\top]$ is not $E[X] E[X]^\top$: they differ by the variance.")
+def outer_product_of_means():
+    return "E[(Y - b'X) X] = E[X Y] - E[X] E[X]' b"
+
+
+@error_orthogonality.mistake(
+    r"$(b^\top X) X$ is $X X^\top b$. The product $X^\top X$ is only a number."
+)
+def inner_product():
+    return "E[(Y - b'X) X] = E[X Y] - E[X'X] b"
 
 
 def groups(rng, size):
@@ -107,10 +137,24 @@ def divided_again(means, shares):
 def analysis_of_variance(X, Y, b, e):
     return """
     E[Y^2]
-    = E[(b'X + e)^2]
-    = E[(b'X)^2] + 2 b' E[X e] + E[e^2]
-    = E[(b'X)^2] + E[e^2]
+    = E[(b'X)^2] + 2 b' E[X e] + E[e^2]  # square Y = b'X + e
+    = E[(b'X)^2] + E[e^2]  # E[X e] = 0
     """
+
+
+@analysis_of_variance.alternative
+def one_factor_at_a_time():
+    return "E[Y^2] = E[(b'X)^2] + E[b'X e] + E[e^2] = E[(b'X)^2] + E[e^2]"
+
+
+@analysis_of_variance.mistake("The square is inside the expectation: $E[e^2]$ is not $E[e]^2$.")
+def square_of_the_mean():
+    return "E[Y^2] = E[(b'X)^2] + E[e]^2"
+
+
+@analysis_of_variance.mistake("The mean of a product is not the product of the means.")
+def cross_term_of_means():
+    return "E[Y^2] = E[(b'X)^2] + 2 E[b'X] E[e] + E[e^2]"
 
 
 @problem(regression)
@@ -157,48 +201,51 @@ def intercept_adjustment(X, y):
     return plain, 1 - (n - 1) / (n - p - 1) * (1 - plain)
 
 
-def fit_to_noise(p):
-    rng = np.random.default_rng()
-    X, y = rng.normal(size=(500, p)), rng.normal(size=500)
-    return 1 - np.mean(residual(X, y) ** 2) / np.mean(y**2)
+def own_seed(rng):
+    return dict(seed=rng.integers(1000, 10_000))
 
 
-def by_chance(r2, p):
-    """On pure noise R^2 is Beta(p/2, (n - p)/2); it leaves this range once in a billion draws."""
-    low, high = stats.beta.interval(1 - 1e-9, p / 2, (500 - p) / 2)
-    return low < r2 < high
+@cache
+def noise_fits(seed):
+    """The outcome, and the mean squared residual at p = 200, 100 and 10."""
+    # Unlike default_rng, RandomState promises the same draws in every version of NumPy.
+    draws = np.random.RandomState(seed)
+    X, y = draws.randn(200, 200), draws.randn(200)
+    return y, np.array([np.mean(residual(X[:, :p], y) ** 2) for p in (200, 100, 10)])
 
 
-@problem(unique=False)
-def noise_r_squared():
-    return [fit_to_noise(p) for p in (500, 250, 25)]
+@problem(own_seed)
+def noise_r_squared(seed):
+    y, errors = noise_fits(seed)
+    return 1 - errors / np.mean(y**2)
 
 
-@noise_r_squared.rules
-def _(answer):
-    saturated, half, few = answer
-    yield close(saturated, 1, tolerance=1e-4), "With $p = n$, can the fit miss any point?"
-    yield by_chance(half, 250), "Noise would not give this value at $p = 250$."
-    yield by_chance(few, 25), "Noise would not give this value at $p = 25$."
-    yield (half, few) != (0.5, 0.05), "These are the averages over many draws. Report one draw."
+@noise_r_squared.mistake("This centres $y$; the definition here does not.", credit=0.5)
+def noise_centred(seed):
+    y, errors = noise_fits(seed)
+    return 1 - errors / np.var(y)
 
 
-@problem(unique=False)
-def noise_adjusted():
-    return [1 - 500 / (500 - p) * (1 - fit_to_noise(p)) for p in (250, 25)]
+@noise_r_squared.mistake("These are the averages over many draws. Report your own draw.")
+def p_over_n():
+    return [1, 0.5, 0.05]
 
 
-@noise_adjusted.rules
-def _(answer):
-    for adjusted, p in zip(answer, (250, 25), strict=True):
-        r2 = 1 - (500 - p) / 500 * (1 - adjusted)
-        yield by_chance(r2, p), f"Noise would not give this adjusted value at $p = {p}$."
-    yield answer.any(), "These are the averages over many draws. Report one draw."
+@problem
+def noise_adjusted(noise_r_squared):
+    n, p = 200, np.array([100, 10])
+    return 1 - n / (n - p) * (1 - noise_r_squared[1:])
 
 
 @noise_adjusted.mistake("These are not adjusted yet.")
-def unadjusted():
-    return [0.5, 0.05]
+def unadjusted(noise_r_squared):
+    return noise_r_squared[1:]
+
+
+@noise_adjusted.mistake("That adjustment is for a model with an intercept.", credit=0.5)
+def noise_intercept_adjustment(noise_r_squared):
+    n, p = 200, np.array([100, 10])
+    return 1 - (n - 1) / (n - p - 1) * (1 - noise_r_squared[1:])
 
 
 # Partialling out

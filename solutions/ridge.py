@@ -1,7 +1,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 from numpy.linalg import inv
-from scipy import stats
+from scipy.special import ndtri, stdtrit  # The normal and t quantiles, without all of scipy.stats.
 
 from graders.authoring import assumes, close, orthonormal, problem, unit
 
@@ -109,6 +109,27 @@ def ridge_matrix(X, U, D, V, lam):
     """
 
 
+@ridge_matrix.alternative
+def identity_first():
+    return """
+    X'X + lam I
+    = V D U'U D V' + lam V V'
+    = V (D U'U D + lam I) V'
+    = V D^2 V' + lam I
+    = V (D^2 + lam I) V'
+    """
+
+
+@ridge_matrix.mistake("Each factor of $X$ brings a $D$, so there are two.")
+def one_d():
+    return "X'X + lam I = V D V' + lam I"
+
+
+@ridge_matrix.mistake(r"Transposing reverses a product: $X^\top$ is $V D U^\top$.")
+def product_not_reversed():
+    return "X'X + lam I = V' D^2 V + lam I"
+
+
 @problem(ridge_model)
 def ridge_variance(X, lam, sigma2):
     # The estimate is A y, and Var(A y) = A Var(y) A'.
@@ -171,6 +192,33 @@ def variance_gap(S, R, X, U, D, d, V, lam, sigma2):
     """
 
 
+@variance_gap.alternative
+def from_the_definitions():
+    return """
+    S - R
+    = sigma2 (X'X)^-1 - sigma2 (X'X + lam I)^-1 X'X (X'X + lam I)^-1
+    = sigma2 ((X'X)^-1 - (X'X + lam I)^-1 X'X (X'X + lam I)^-1)
+    = sigma2 V (D^-2 - D^2 (D^2 + lam I)^-2) V'
+    """
+
+
+@variance_gap.mistake(
+    r"For the ridge estimate $Ay$, the variance is $\sigma^2 A A^\top$: two inverses."
+)
+def no_sandwich():
+    return "S - R = sigma2 (X'X)^-1 - sigma2 (X'X + lam I)^-1"
+
+
+@variance_gap.mistake(r"The eigenvalues of $X^\top X$ are the squares of the singular values.")
+def d_not_squared():
+    return "S - R = sigma2 V diag(1 / d - d / (d + lam)^2) V'"
+
+
+@variance_gap.mistake(r"Both covariances carry the variance of $y$, which is $\sigma^2$.")
+def no_error_variance():
+    return "S - R = V diag(1 / d^2 - d^2 / (d^2 + lam)^2) V'"
+
+
 # The hat matrix
 
 
@@ -217,6 +265,33 @@ def hat_matrix(X, U, D, V):
     = U D V'V D^-2 V'V D U'
     = U U'
     """
+
+
+@hat_matrix.alternative
+def inverse_first():
+    return """
+    X (X'X)^-1 X'
+    = U D V' (V D U'U D V')^-1 V D U'
+    = X V D^-2 V' X'
+    = U D V'V D^-1 U'
+    = U D D^-2 D U'
+    = U U'
+    """
+
+
+@hat_matrix.mistake(r"$X^\top X$ holds $D$ twice, so its inverse holds $D^{-2}$.")
+def one_inverse_of_d():
+    return "X (X'X)^-1 X' = U D V'V D^-1 V'V D U'"
+
+
+@hat_matrix.mistake(r"Inverting $V D^2 V^\top$ inverts the $D^2$ in the middle.")
+def inverse_dropped():
+    return "X (X'X)^-1 X' = U D V'V D^2 V'V D U'"
+
+
+@hat_matrix.mistake(r"$U$ is not square: $U^\top U = I$, but $U U^\top$ is only a projection.")
+def u_taken_for_square():
+    return "X (X'X)^-1 X' = I"
 
 
 # Florida
@@ -318,11 +393,13 @@ def around(centre, half_width):
 def prediction_interval(x, y, x0, level):
     centre, rss, leverage = fit_at(x, y, x0)
     df = len(x) - 2
-    return around(centre, stats.t.ppf((1 + level) / 2, df) * np.sqrt(rss / df * (1 + leverage)))
+    return around(centre, stdtrit(df, (1 + level) / 2) * np.sqrt(rss / df * (1 + leverage)))
 
 
 @prediction_interval.alternative
 def in_matrix_form(x, y, x0, level):
+    from scipy import stats
+
     X, new = np.c_[np.ones(len(x)), x], np.array([1, x0])
     beta = inv(X.T @ X) @ X.T @ y
     s2 = np.sum((y - X @ beta) ** 2) / (len(x) - 2)
@@ -340,28 +417,28 @@ ESTIMATED_NOISE = "The noise level is estimated, so the quantile is not the norm
 def confidence_interval(x, y, x0, level):
     centre, rss, leverage = fit_at(x, y, x0)
     df = len(x) - 2
-    return around(centre, stats.t.ppf((1 + level) / 2, df) * np.sqrt(rss / df * leverage))
+    return around(centre, stdtrit(df, (1 + level) / 2) * np.sqrt(rss / df * leverage))
 
 
 @prediction_interval.mistake(ESTIMATED_NOISE, credit=0.5)
 def z_for_t(x, y, x0, level):
     centre, rss, leverage = fit_at(x, y, x0)
     error = np.sqrt(rss / (len(x) - 2) * (1 + leverage))
-    return around(centre, stats.norm.ppf((1 + level) / 2) * error)
+    return around(centre, ndtri((1 + level) / 2) * error)
 
 
 @prediction_interval.mistake("Each fitted coefficient uses up a degree of freedom.", credit=0.5)
 def n_degrees(x, y, x0, level):
     centre, rss, leverage = fit_at(x, y, x0)
     n = len(x)
-    return around(centre, stats.t.ppf((1 + level) / 2, n) * np.sqrt(rss / n * (1 + leverage)))
+    return around(centre, stdtrit(n, (1 + level) / 2) * np.sqrt(rss / n * (1 + leverage)))
 
 
 @prediction_interval.mistake("Dividing by $n$ makes the noise variance too small.", credit=0.5)
 def variance_over_n(x, y, x0, level):
     centre, rss, leverage = fit_at(x, y, x0)
     n = len(x)
-    return around(centre, stats.t.ppf((1 + level) / 2, n - 2) * np.sqrt(rss / n * (1 + leverage)))
+    return around(centre, stdtrit(n - 2, (1 + level) / 2) * np.sqrt(rss / n * (1 + leverage)))
 
 
 @prediction_interval.mistake("The interval can miss on either side: split the tail.", credit=0.5)

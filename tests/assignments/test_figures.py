@@ -120,3 +120,45 @@ def test_rounding_two_right_estimates_does_not_make_their_gap_zero():
         model = lab.assignment.checks[name].model_answer(bindings.known(name))
         assert verdict_on(lab, name, model, bindings).right
     assert verdict_on(lab, "gaps", (0, 0), bindings).credit == 0
+
+
+@pytest.mark.parametrize(
+    ("assignment", "name", "invented"),
+    [
+        ("ols-lab", "condition_numbers", (3e16, 8e15, 5e3)),
+        ("ols-lab", "large_errors", np.random.default_rng(0).normal(0, 19_799**-0.5, size=200)),
+        ("prediction", "noise_r_squared", (1, 0.5132, 0.0471)),
+        ("prediction", "noise_adjusted", (0.0264, -0.0031)),
+    ],
+)
+def test_a_plausible_invention_earns_nothing(assignment, name, invented):
+    assert verdict_on(release_of(assignment), name, invented).credit == 0
+
+
+def test_only_the_given_noise_perturbs_the_design():
+    lab = release_of("ols-lab")
+    known = lab.bindings().known("perturbed")
+    noises = known["noise"], known["noise"].T, 0, 1
+    verdicts = (verdict_on(lab, "perturbed", known["design"] + 1e-15 * noise) for noise in noises)
+    assert [verdict.credit for verdict in verdicts] == [1, 0, 0, 0]
+
+
+def test_noise_explains_about_p_over_n():
+    release = release_of("prediction")
+    sets = [release.bindings(at).known("noise_adjusted") for at in range(release.sets.count)]
+    mean = np.mean([known["noise_r_squared"] for known in sets], axis=0)
+    assert mean == pytest.approx([1, 0.5, 0.05], abs=0.04)
+
+
+def test_every_best_plane_is_right_and_a_careless_cut_off_is_not():
+    release = release_of("least-squares")
+    module = release.assignment.solution.module
+
+    def last_of_the_best(points, cut_off=1e-6):
+        systems, heights, _ = module.triplets(points)
+        kept = np.abs(np.linalg.det(systems)) > cut_off
+        planes = np.linalg.solve(systems[kept], heights[kept])[::-1, :, 0]
+        return min(planes, key=lambda plane: round(module.mae(plane, points), 9))
+
+    assert verdict_on(release, "lad_plane", lambda points: last_of_the_best(points)).right
+    assert not verdict_on(release, "lad_plane", lambda points: last_of_the_best(points, 0.5)).right

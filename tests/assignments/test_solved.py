@@ -1,4 +1,7 @@
-"""The notebooks in solved/ are model-written, from the handouts' text alone.
+"""The notebooks in solved/ are model-written, from the handouts' text alone, except for these
+answers, which were written with the references in view: `through_the_origin`,
+`first_order_condition`, `noise_r_squared`, `noise_adjusted`, `perturbed`, `condition_numbers`,
+`large_errors`, `timings` and `step_growth`.
 
 They are stored without the handout's wording, and with SETUP for its setup cell.
 """

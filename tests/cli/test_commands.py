@@ -62,7 +62,7 @@ def test_the_example_class(course):
     assert {student: (row["total"], row["status"]) for student, row in rows.items()} == {
         "another-model": ("35", "graded"),
         "by-hand": ("36", "graded"),
-        "crashes": ("32", "graded"),
+        "crashes": ("32.75", "graded"),
         "cut-off": ("", "unreadable"),
         "late-fix": ("36", "graded"),
         "ridge-solutions": ("36", "graded"),
