@@ -97,10 +97,9 @@ problems:
     title: The normal equations
     ask: |
       Suppose that the gradient of $S$ is zero at $\beta$. Show that $X^\top y = X^\top X \beta$,
-      by showing that the difference of the two sides is zero. You may call the gradient $g$.
+      by showing that the difference of the two sides is a multiple of the gradient, and so zero.
+      You may call the gradient $g$.
     answer: derivation
-    milestones:
-      - {say: Rewrite it to show the gradient, uses: [y or g]}
     points: 1
 
   hessian_form:

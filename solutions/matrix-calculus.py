@@ -140,9 +140,42 @@ def first_order_change(a, A, x, h, g):
     return """
     a'(x + h) + (x + h)'A(x + h) - a'x - x'Ax
     = a'h + x'Ah + h'Ax + h'Ah
-    = (a + A'x + Ax)'h + h'Ah
+    = g'h + h'Ah  # h'Ax = (Ax)'h, x'Ah = (A'x)'h, and g = a + Ax + A'x
+    """
+
+
+@first_order_change.alternative
+def cancelling_last():
+    return """
+    a'(x + h) + (x + h)'A(x + h) - a'x - x'Ax
+    = a'x + a'h + x'Ax + x'Ah + h'Ax + h'Ah - a'x - x'Ax
+    = a'h + x'(A + A')h + h'Ah
     = g'h + h'Ah
     """
+
+
+@first_order_change.mistake(
+    r"$x^\top A h$ and $h^\top A x$ differ, since $A$ need not be symmetric."
+)
+def cross_terms_merged():
+    return "a'(x + h) + (x + h)'A(x + h) - a'x - x'Ax = a'h + 2 x'Ah + h'Ah"
+
+
+@first_order_change.mistake(
+    r"$h^\top A x$ and $x^\top A h$ differ, since $A$ need not be symmetric."
+)
+def cross_terms_merged_the_other_way():
+    return "a'(x + h) + (x + h)'A(x + h) - a'x - x'Ax = a'h + 2 h'Ax + h'Ah"
+
+
+@first_order_change.mistake("A product of two sums has four terms; two of them mix $x$ and $h$.")
+def no_cross_terms():
+    return "a'(x + h) + (x + h)'A(x + h) - a'x - x'Ax = a'h + h'Ah"
+
+
+@first_order_change.mistake("This is an exact identity, so the term of second order in $h$ stays.")
+def second_order_dropped():
+    return "a'(x + h) + (x + h)'A(x + h) - a'x - x'Ax = a'h + x'Ah + h'Ax"
 
 
 # Least squares
@@ -166,10 +199,37 @@ def ols(X, y):
 def squared_error_change(X, y, beta, h):
     return """
     ||y - X(beta + h)||^2 - ||y - X beta||^2
-    = ((y - X beta) - Xh)'((y - X beta) - Xh) - (y - X beta)'(y - X beta)
-    = -2 (Xh)'(y - X beta) + (Xh)'(Xh)
+    = ||y - X beta||^2 - 2 (Xh)'(y - X beta) + ||Xh||^2 - ||y - X beta||^2  # expand
     = -2 h'X'(y - X beta) + ||Xh||^2
     """
+
+
+@squared_error_change.alternative
+def term_by_term_expansion():
+    return """
+    ||y - X(beta + h)||^2 - ||y - X beta||^2
+    = y'y - 2 y'X(beta + h) + ||X(beta + h)||^2 - y'y + 2 y'X beta - ||X beta||^2
+    = y'y - 2 y'X beta - 2 y'Xh + ||X beta||^2 + 2 beta'X'Xh + ||Xh||^2
+      - y'y + 2 y'X beta - ||X beta||^2
+    = -2 h'X'(y - X beta) + ||Xh||^2
+    """
+
+
+@squared_error_change.mistake(
+    r"The minus applies to both terms: $y - X(\beta + h) = y - X\beta - Xh$."
+)
+def bracket_sign():
+    return "||y - X(beta + h)||^2 - ||y - X beta||^2 = ||y - X beta + Xh||^2 - ||y - X beta||^2"
+
+
+@squared_error_change.mistake("Squaring a difference gives two equal cross terms.")
+def one_cross_term():
+    return "||y - X(beta + h)||^2 - ||y - X beta||^2 = -h'X'(y - X beta) + ||Xh||^2"
+
+
+@squared_error_change.mistake("The last term is $(-Xh)$ times itself, so it is added.")
+def square_subtracted():
+    return "||y - X(beta + h)||^2 - ||y - X beta||^2 = -2 h'X'(y - X beta) - ||Xh||^2"
 
 
 def at_the_minimum(rng, size):
@@ -188,14 +248,43 @@ def normal_equations(X, y, beta, g):
     """
 
 
+@normal_equations.alternative
+def from_the_gradient():
+    return """
+    0 = grad_beta ||y - X beta||^2 = -2 X'(y - X beta) = -2 X'y + 2 X'X beta
+    X'y - X'X beta = -1/2 (-2 X'y + 2 X'X beta) = 0
+    """
+
+
+@normal_equations.mistake(
+    r"Taking $X^\top$ out of $X^\top X \beta$ leaves $X \beta$, with its sign."
+)
+def factored_out_wrongly():
+    return "X'y - X'X beta = X'(y + X beta)"
+
+
 @problem(regression)
-def hessian_form(H, X, v):
+def hessian_form(H, X, v, y, beta):
     return """
     v'Hv
-    = 2 v'X'Xv
-    = 2 (Xv)'(Xv)
-    = 2 ||Xv||^2
+    = 2 v'X'Xv  # the gradient is 2 X'X beta - 2 X'y
+    = 2 ||Xv||^2  # v'X' is (Xv)'
     """
+
+
+@hessian_form.alternative
+def differentiating_twice():
+    return "v'Hv = v' (grad_beta (2 X'X beta - 2 X'y)) v = 2 ||Xv||^2"
+
+
+@hessian_form.mistake(r"The gradient is $-2 X^\top (y - X\beta)$; the Hessian keeps its factor 2.")
+def hessian_halved():
+    return "v'Hv = v'X'Xv"
+
+
+@hessian_form.mistake(r"The gradient's two minus signs cancel in the term that holds $\beta$.")
+def hessian_negative():
+    return "v'Hv = -2 v'X'Xv"
 
 
 def any_rank(rng, size):

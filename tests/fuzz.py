@@ -1,4 +1,7 @@
-"""Fuzz our parsers: `pip install atheris`, then `python -m tests.fuzz TARGET -runs=100000`."""
+"""Fuzz our parsers with atheris. TARGET is formulas, messages, export_names or files:
+
+python -m tests.fuzz TARGET CORPUS_FOLDER -max_total_time=600 -timeout=10 -rss_limit_mb=1500
+"""
 
 import sys
 import warnings
@@ -16,33 +19,38 @@ with atheris.instrument_imports(include=["graders"]):
     from graders.publish.markup import mathematics, remark
     from tests.courses import shipped_release
 
-RELEASES = [shipped_release(name) for name in ("ridge", "ols-lab", "prediction")]
+ASSIGNMENTS = ("least-squares", "ridge", "matrix-calculus", "ols-lab", "prediction")
+PROBLEMS = [
+    (release.bindings(), check)
+    for release in map(shipped_release, ASSIGNMENTS)
+    for check in release.assignment.checks.values()
+    if check.reads != "markdown"
+]
+SYMBOLIC = [(b, check) for b, check in PROBLEMS if check.spec.answer in ("formula", "derivation")]
 
 
-def judge_as(kinds, answer):
+def judge(problems, choice, answer):
     """No answer may raise, or give a verdict that cannot be shown."""
-    for release in RELEASES:
-        bindings = release.bindings()
-        for name, check in release.assignment.checks.items():
-            if check.spec.answer in kinds:
-                given = (lambda calls: [answer] * len(calls)) if check.reads == "calls" else answer
-                verdict = bindings.judge(name, given)
-                remark(verdict.message).encode()
-                for line in verdict.typeset:
-                    mathematics(line).encode()
+    bindings, check = problems[choice % len(problems)]
+    given = (lambda calls: [answer] * len(calls)) if check.reads == "calls" else answer
+    verdict = bindings.judge(check.name, given)
+    remark(verdict.message).encode()
+    for line in verdict.typeset:
+        mathematics(line).encode()
 
 
 def formulas(data):
-    judge_as(("formula", "derivation"), data.decode(errors="ignore"))
+    """The first byte picks the problem, here and in `messages`."""
+    judge(SYMBOLIC, sum(data[:1]), data[1:].decode(errors="ignore"))
 
 
 def messages(data):
     try:
-        answer = wire.loads(data)
+        answer = wire.loads(data[1:])
     except wire.WireError:
         return
     show(answer).encode()
-    judge_as(("function", "value", "choice", "text", "plot", "formula"), answer)
+    judge(PROBLEMS, data[0], answer)
 
 
 def export_names(data):

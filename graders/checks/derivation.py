@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from graders.checks.base import Known
 from graders.checks.definition import Function, locate
 from graders.checks.formula import UNDEFINED, FormulaSpec, Symbolic, Target, authored, case_of
+from graders.checks.routes import Routes
 from graders.checks.verdict import Verdict
 from graders.errors import AuthorError
-from graders.portable.formula.chain import Chain, Line, Task, describe_end, name_line
+from graders.portable.formula.algebra import Identity
+from graders.portable.formula.chain import Chain, Progress, Task, describe_end, name_line
 from graders.portable.formula.lines import split_chain
-from graders.portable.formula.parse import parse
 from graders.portable.formula.reading import Meaning, Notation, read
 from graders.portable.formula.tree import FormulaError
 from graders.portable.plain import Plain
+
+FOR_STAFF = "It has true steps that the grader does not recognise, so staff will mark it."
 
 
 class Milestone(BaseModel):
@@ -27,13 +30,10 @@ class Milestone(BaseModel):
     say: str = Field(min_length=1)
     uses: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
-    terms: int = Field(0, ge=0)  # The fewest that it adds or subtracts, outside any bracket.
 
     def describe(self) -> str:
         lists = {"with": self.uses, "without": self.without}
         told = [f"{word} `{'`, `'.join(names)}`" for word, names in lists.items() if names]
-        told = [text.replace(" or ", "` or `") for text in told]
-        told += [f"with {self.terms} terms, unbracketed"] * (self.terms > 1)
         return f"{self.say.rstrip('.')} (a line {' and '.join(told) or 'of your own'})."
 
 
@@ -53,10 +53,19 @@ class DerivationSpec(FormulaSpec):
 @dataclass(frozen=True)
 class _Model:
     lines: list[str]
-    public: dict[str, Plain]
     task: Task
     target: Target
+    routes: Routes
     steps: int
+
+
+class _Checked(NamedTuple):
+    """A chain's lines, up to the first that does not follow."""
+
+    held: list[Meaning]
+    side_facts: int
+    broken: Meaning | None
+    complaint: str | None
 
 
 class Derivation(Symbolic[DerivationSpec]):
@@ -65,17 +74,30 @@ class Derivation(Symbolic[DerivationSpec]):
     def judge(self, answer: Any, known: Known) -> Verdict:
         model = self._model
         chain = model.task.read(answer)
-        verdict, broken = _judge_chain(chain, model)
-        for mistake in self.definition.mistakes if not verdict.right else ():
-            wrong = self._broken_line(mistake.function)
-            if broken and _agree(wrong, broken, model.target):
-                message = f"{verdict.message} {mistake.message}"
-                credit = mistake.credit or verdict.credit
-                return replace(verdict, credit=credit, message=message, mistake=mistake.name)
+        checked = _check_lines(chain, model)
+        progress = model.task.progress(checked.held)
+        credit, message = _credit(checked, progress, model), checked.complaint or progress.complaint
+        verdict = Verdict(credit, message or "", typeset=tuple(chain.latex))
+        if verdict.right:
+            return replace(verdict, distance=max(map(model.target.distance, checked.held)))
+        if checked.broken:
+            verdict = self._explained(verdict, checked.broken)
+        if verdict.credit is None:
+            # With side facts and no step, it is untrue that the chain only restates.
+            seen = verdict.message if checked.complaint or progress.steps else ""
+            return replace(verdict, message=f"{seen} {FOR_STAFF}".strip())
         return verdict
 
     def self_check(self, known: Known) -> dict[str, Plain]:
-        return {"kind": "derivation", **self._model.public}
+        task = self._model.task
+        told = {"start": task.start, "goal": task.goal, "form": task.form}
+        return {
+            "kind": "derivation",
+            "example": self.example,
+            "random": list(self.spec.random),
+            "variable": task.notation.variable,
+            "task": told | {"ends_in": list(task.ends_in), "milestones": list(task.milestones)},
+        }
 
     def stub(self) -> str:
         return f'{self.name} = r"""\n{self._model.task.start}\n= ...\n"""'
@@ -88,7 +110,8 @@ class Derivation(Symbolic[DerivationSpec]):
         told = "".join(f"\n- {milestone['say']}" for milestone in task.milestones)
         return (
             f"Assign to `{self.name}` a chain of equal formulas, one a line, in textbook, NumPy or "
-            f"LaTeX spelling. A reason may follow `#`. Start from `{task.start}`. {ending} "
+            "LaTeX spelling. Give each substitution or expansion a line of its own; a reason may "
+            f"follow `#`. Start from `{task.start}`. {ending} "
             + self.symbols_sentence()
             + (told and f" On the way:\n{told}")
         )
@@ -117,82 +140,99 @@ class Derivation(Symbolic[DerivationSpec]):
         with authored(reference):
             runs = split_chain(self.answer_of(reference, Known()), tuple(self.example))
             lines = [text for run in runs for text in run]
-            public = self._public(lines)
-            notation = Notation(self.example, self.spec.random, public["variable"])
-            task = Task(notation, **public["task"])
-            steps = task.progress([read(text, notation) for text in lines]).steps
-        model = _Model(lines, public, task, self.target_of(task.opening, reference), steps)
-        if not (verdict := _judge_chain(task.read(lines), model)[0]).right:
-            raise AuthorError(f"{locate(reference)}: {verdict.message}")
+            task = self._task(lines[0], None if self.spec.ends_in else lines[-1])
+            ends = [read(end, task.notation) for end in (task.start, task.goal) if end]
+            steps = task.progress([read(text, task.notation) for text in lines]).steps
+        others = [
+            line.meaning
+            for alternative in self.definition.alternatives
+            for line in task.read(self.answer_of(alternative, Known())).lines
+        ]
+        routes = Routes([*steps, *task.progress(others).steps], ends)
+        target = self.target_of(task.opening, reference)
+        model = _Model(lines, task, target, routes, len(set(map(routes.recognise, steps))))
+        checked = _check_lines(task.read(lines), model)
+        if complaint := checked.complaint or task.progress(checked.held).complaint:
+            raise AuthorError(f"{locate(reference)}: {complaint}")
         return model
 
-    def _public(self, lines: list[str]) -> dict[str, Plain]:
-        spec = self.spec
-        start = parse(lines[0], tuple(self.example))
+    def _task(self, start: str, goal: str | None) -> Task:
+        spec, nodes = self.spec, Notation(self.example).parse(start).walk()
+        variable = next((node.text for node in nodes if node.op == "grad"), "")
         milestones = [
             each.model_dump(mode="json") | {"say": each.describe()} for each in spec.milestones
         ]
-        task = {"start": lines[0], "goal": None if spec.ends_in else lines[-1], "form": spec.form}
-        return {
-            "example": self.example,
-            "random": list(spec.random),
-            "variable": next((node.text for node in start.walk() if node.op == "grad"), ""),
-            "task": task | {"ends_in": list(spec.ends_in), "milestones": milestones},
-        }
+        notation = Notation(self.example, spec.random, variable)
+        return Task(notation, start, goal, spec.ends_in, spec.form, milestones)
+
+    def _explained(self, verdict: Verdict, broken: Meaning) -> Verdict:
+        """A named mistake is recognised by the value of its first false line."""
+        target = self._model.target
+        verdict = replace(verdict, distance=target.distance(broken))
+        for mistake in self.definition.mistakes:
+            if _agree(self._broken_line(mistake.function), broken, target):
+                message = f"{verdict.message} {mistake.message}"
+                credit = mistake.credit or verdict.credit
+                return replace(verdict, credit=credit, message=message, mistake=mistake.name)
+        return verdict
 
     def _broken_line(self, mistake: Function) -> Meaning:
-        """A named mistake is recognised by the value of its first false line."""
-
         def find() -> Meaning:
             chain = self._model.task.read(self.answer_of(mistake, Known()))
-            if (broken := _judge_chain(chain, self._model)[1]) is None:
+            if (broken := _check_lines(chain, self._model).broken) is None:
                 raise AuthorError(f"{locate(mistake)}: {chain.complaint or 'no line is false.'}")
             return broken
 
         return self.kept(mistake, find)
 
 
-def _judge_chain(chain: Chain, model: _Model) -> tuple[Verdict, Meaning | None]:
-    """The verdict, and the first line that does not follow."""
+def _check_lines(chain: Chain, model: _Model) -> _Checked:
     held: list[Meaning] = []
-    broken, complaint = None, chain.complaint
+    side_facts = 0
     for number, line in enumerate(chain.lines, start=1):
         if _equals_start(line.meaning, model):
             held.append(line.meaning)
-        elif not _is_side_fact(line, model):
+        elif line.anchor and _is_side_fact(line.meaning, line.anchor, model):
+            side_facts += line.meaning.outline.key != line.anchor.outline.key
+        else:
             before = f"line {number - 1}" if number > 1 else "the start"
             complaint = f"{name_line(number, line.text)}, does not follow from {before}."
             complaint += f" {UNDEFINED}" if model.target.is_undefined(line.meaning) else ""
-            broken = line.meaning
-            break
-    progress = model.task.progress(held)
-    complaint = complaint or progress.complaint
-    credit = 1.0
-    if complaint:
-        steps = model.steps if progress.finished else min(progress.steps, model.steps)
-        # True lines that reach the goal past every milestone have gone round the argument.
-        if progress.finished and model.task.milestones and not progress.milestones:
-            steps = 0
-        marks = model.steps + len(model.task.milestones) + 1
-        credit = (steps + progress.milestones) / marks if progress.steps else 0
-    distance = max(map(model.target.distance, [broken] if broken else held), default=None)
-    distance = distance if broken or not complaint else None
-    return Verdict(credit, complaint or "", typeset=tuple(chain.latex), distance=distance), broken
+            return _Checked(held, side_facts, line.meaning, complaint)
+    return _Checked(held, side_facts, None, chain.complaint)
+
+
+def _credit(checked: _Checked, progress: Progress, model: _Model) -> float | None:
+    """None where only a person can tell an argument of the student's own from idle rewriting."""
+    task, names = model.task, [model.routes.recognise(step) for step in progress.steps]
+    recognised = len(set(names) - {None})
+    has_unknown = None in names or checked.side_facts > 0
+    # To rid the start of a symbol and find a hidden goal is the work, whatever the route.
+    symbols = task.opening.outline.names & set(task.notation.example)
+    found_goal = progress.finished and task.goal is None and not symbols <= set(task.ends_in)
+    if not (recognised or found_goal):
+        return None if has_unknown else 0
+    if not (checked.complaint or progress.complaint):
+        return 1
+    if progress.finished and has_unknown and not checked.complaint:
+        return None  # Another route may have no need of the milestone that it misses.
+    steps = model.steps if progress.finished else min(recognised, model.steps)
+    return (steps + progress.milestones) / (model.steps + len(task.milestones) + 1)
 
 
 def _equals_start(meaning: Meaning, model: _Model) -> bool:
     return meaning.fits(model.task.opening.shape) and model.target.distance(meaning) <= 1
 
 
-def _is_side_fact(line: Line, model: _Model) -> bool:
-    """A true equation beside the chain, such as `X'Xw = X'y`, neither earns nor costs."""
-    if line.anchor is None or _equals_start(line.anchor, model):
+def _is_side_fact(meaning: Meaning, anchor: Meaning, model: _Model) -> bool:
+    """Part of a true equation beside the chain, such as `X'Xw = X'y`."""
+    if _equals_start(anchor, model):
         return False
-    return line.meaning is line.anchor or _agree(line.anchor, line.meaning, model.target)
+    return meaning is anchor or _agree(anchor, meaning, model.target)
 
 
 def _agree(one: Meaning, other: Meaning, target: Target) -> bool:
-    if one.tree.op in ("number", "eye"):
+    if one.tree.op == "number" or one.shape == Identity.shape:  # It takes the other's size.
         one, other = other, one
     try:
         # The two largest instances: measuring a tolerance costs several evaluations.

@@ -16,10 +16,10 @@ from graders.checks.tolerance import measure
 from graders.checks.verdict import Verdict
 from graders.errors import AuthorError
 from graders.portable.compare import Expected
+from graders.portable.formula import inspect_formula
 from graders.portable.formula.algebra import Array
 from graders.portable.formula.evaluate import as_matrices
 from graders.portable.formula.reading import Meaning, Notation
-from graders.portable.formula.single import inspect_formula
 from graders.portable.formula.tree import FormulaError
 from graders.portable.formula.typeset import symbol_latex
 from graders.portable.plain import Plain, to_plain
@@ -156,8 +156,9 @@ class Formula(Symbolic[FormulaSpec]):
                 return replace(verdict, credit=1)
         for mistake, wrong, wrong_target in mistakes:
             if meaning.shape == wrong.shape and wrong_target.distance(meaning) <= 1:
-                named = {"message": mistake.message, "mistake": mistake.name}
-                return replace(verdict, credit=mistake.credit, **named)  # type: ignore[arg-type]
+                return replace(
+                    verdict, credit=mistake.credit, message=mistake.message, mistake=mistake.name
+                )
         return verdict if complaint else _diagnosed(verdict, meaning, target)
 
     def self_check(self, known: Known) -> dict[str, Plain]:
@@ -193,7 +194,7 @@ class Formula(Symbolic[FormulaSpec]):
     def _solved(self, function: Function) -> tuple[Meaning, Target]:
         def solve() -> tuple[Meaning, Target]:
             text = self.answer_of(function, Known())
-            complaint, _, meaning = inspect_formula(text, self._notation, None)
+            complaint, _, meaning = inspect_formula(text, self._notation)
             if meaning is None:
                 raise AuthorError(f"{locate(function)}: {complaint}")
             return meaning, self.target_of(meaning, function)

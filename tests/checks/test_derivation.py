@@ -4,7 +4,7 @@ from latex2mathml.converter import convert
 
 from graders.checks.base import Known
 from graders.checks.definition import Definition
-from graders.checks.derivation import Derivation, DerivationSpec
+from graders.checks.derivation import FOR_STAFF, Derivation, DerivationSpec
 from graders.checks.instances import Instances
 from graders.errors import AuthorError
 from graders.portable import wire
@@ -114,6 +114,20 @@ CHECKS = {
 }
 
 
+ALTERNATIVES = {
+    "rows": lambda: (
+        "w'X'Xw = ||Xw||^2 = sum_i (Xw)_i^2 = w'(sum_i r_i r_i')w = sum_i w'r_i r_i'w"
+        " = sum_i (r_i'w)^2"
+    ),
+    "normal": lambda: "X'(y - X w_star) = X'y - X'y = 0",
+    "dollars": lambda: "X'(y - X w_star) = X'y - X'y = 0",
+    "shift": lambda: "X'X + lam I = V D^2 V' + lam I = V (D^2 + lam I) V'",
+    "error": lambda: "grad_w ||y - Xw||^2 = -2X'(y - Xw) = 2X'Xw - 2X'y",
+}
+for name, alternative in ALTERNATIVES.items():
+    CHECKS[name].definition.alternative(alternative)
+
+
 @CHECKS["shift"].definition.mistake("D appears twice.", credit=0.25)
 def one_d():
     return "X'X + lam I = V D V' + lam V V' = V (D + lam I) V'"
@@ -126,7 +140,8 @@ def judge(name, answer):
     assert public.pop("kind") == "derivation"
     complaint, latex = check_derivation_form(answer, **public)
     assert tuple(latex) == verdict.typeset
-    assert complaint in (None, verdict.message) or "does not follow" in verdict.message
+    if verdict.credit is not None:
+        assert complaint in (None, verdict.message) or "does not follow" in verdict.message
     assert all("\\" not in convert(line) for line in latex)
     return verdict
 
@@ -157,8 +172,13 @@ def test_mutants_fail(name):
         ("rows", r"\sum_{i=1}^n (r_i^\top w)^2 = \sum_i w' r_i r_i' w = w^\top X^\top X w"),
         ("rows", "= sum_i (Xw)_i^2\n= sum_i (r_i · w)^2"),
         ("rows", "1. w'X'Xw\n2. w'(sum_i r_i r_i')w\n3. sum_i (r_i w)^2"),
-        ("row gradient", "2X'Xw = 2 sum_i r_i r_i' w = sum_i 2 (r_i'w) r_i"),
-        ("row gradient", "2X'Xw = 2 sum_i (Xw)_i r_i = 2 sum_i r_i (w'r_i)"),
+        ("rows", "Let z = Xw, so z_i = r_i'w.\nw'X'Xw = z·z = sum_i (r_i'w)^2"),
+        ("rows", "Xw = t\nw'X'Xw = t't = sum_i (r_i'w)^2"),
+        ("rows", "w'X'Xw = ||Xw||^2  # a length; entries come next\n= sum_i (r_i'w)^2"),
+        ("rows", "w'X'Xw = ||Xw||^2\nX'X = sum_i r_i r_i'\n= sum_i (r_i'w)^2"),
+        ("normal", "e = y - X w_star\nX'e = X'y - X'X w_star = 0"),
+        ("shift", "U'U = I and VV' = I, X = UDV'\nX'X + lam I = VDDV' + lam I = V(DD + lam I)V'"),
+        ("shift", "lam I = V (lam I) V'\nX'X + lam I = VDDV' + lam VV' = V(DD + lam I)V'"),
         ("normal", "X'(y - Xw*) = X'y - X'y = 0"),
         ("normal", "X'Xw^* = X'y  =>  X'y - X'Xw^* = 0  =>  X'(y - Xw^*) = 0"),
         ("normal", "X'(y - X(X'X)^-1X'y)\nX'y - X'X(X'X)^-1X'y\n0"),
@@ -177,13 +197,14 @@ def test_mutants_fail(name):
         ),
         ("gap", f"Var(OLS) - Var(ridge) = {GAP} = V (sigma2 (D^-2 - D^2 (D^2 + lam I)^-2)) V'"),
         ("gap", [GAP, "sigma2 * V @ np.diag((2*lam*d**2 + lam**2) / (d*(d**2+lam))**2) @ V.T"]),
-        ("hat", "H = X(X'X)^-1X' = U D D^-2 D U' = U U'"),
+        ("gap", [GAP, "sigma2 V diag(1/d_j^2 - d_j^2/(d_j^2 + lam)^2) V'"]),
+        ("hat", "H = X(X'X)^-1X' = (UDV') inv(VDDV') VDU' = U U'"),
+        ("hat", "UU' = UDV' (V D² V')⁻¹ VDU' = X(X'X)^-1X' = H"),
         ("error", r"\nabla_w (y - Xw)'(y - Xw) = -2X'(y - Xw) = 2(X'Xw - X'y)"),
-        ("error", "d/dw ||y - Xw||^2 = ∇(y'y) - 2∇(y'Xw) + ∇(w'X'Xw) = -2X'y + 2X'Xw"),
-        ("error", r"\frac{\partial}{\partial w} \sum_i (y_i - x_i'w)^2 = -2X'y + 2X'Xw"),
-        ("definite", "v'X'Xv = sum_i (Xv)_i^2 = norm(Xv)^2 >= 0"),
-        ("predictor", r"\mathbb{E}[XY] - E[XX'] E[XX']^{-1} E[XY] = 0"),
-        ("variance", "E[Y^2] = E[(b'X + (Y - b'X))^2] = E[(Y - X'b)^2] + E[(X'b)^2]"),
+        ("error", "d/dw ||y - Xw||^2 = ∇(y·y - 2y'Xw + w'X'Xw) = -2X'y + 2X'Xw"),
+        ("error", r"\frac{\partial}{\partial w} ||y - Xw||^2 = 2X'(Xw - y) = -2X'y + 2X'Xw"),
+        ("definite", "v'X'Xv = <Xv, Xv> = norm(Xv)^2 >= 0"),
+        ("predictor", r"\mathbb{E}[XY - XX'b] = 0"),
     ],
 )
 def test_honest_chains_earn_everything(name, answer):
@@ -200,10 +221,8 @@ def test_honest_chains_earn_everything(name, answer):
         "lam I + X'''X",
         "I X' I X + lam I I + 0 X'X",
         "2 (X'X + lam I) / 2",
-        "X'X + lam I + V - V",
         "V (lam I + D D) V'",
         "V (D^2 + lam I + I - I) V'",
-        "V (D^2 + lam I + D - D) V'",
         "(V (D^2 + lam I) V')'",
         "inv(inv(V (D**2 + lam I)^1 V'))",
         "--V (D'D + lam I) V' lam / lam",
@@ -226,12 +245,13 @@ def test_padding_is_no_step(padding):
         ("rows", "sum_i (r_i'w)^2 = ||Xw||^2", 0.5, "stops short"),
         ("normal", "X'(y - X w_star) = X'y + X'X w_star = 0", 0, "Line 2"),
         ("normal", "X'X w_star = 2X'y\nX'y - X'X w_star = 0", 0, "Line 2"),
-        ("normal", "X'y = X'X w_star\nX'(y - X w_star) = 0", 0, "restates"),
-        ("shift", "X'X + lam V V' = V(D^2 + lam I)V'", 0, "Put in the SVD"),
+        ("normal", "X'y = X'y\nX'(y - X w_star) = 0", 0, "restates"),
+        ("rows", "(Xw)_i = 2 r_i'w\nw'X'Xw = ||Xw||^2 = sum_i (r_i'w)^2", 0, "Line 2"),
+        ("rows", "z = 2Xw\nw'X'Xw = z'z = sum_i (r_i'w)^2", 0, "Line 3"),
+        ("rows", "w'X'Xw = ||Xw||^2 = tr(w'X'Xw) = (X'Xw)'w", 0.5, "stops short"),
         ("shift", "X'X + lam I = X'X (X'X)^-1 X'X + lam I", 0, "singular"),
         ("shift", "X'X + lam I = VDV' + lam I", 0.25, "D appears twice"),
-        ("gap", [GAP, f"V (V' ({GAP}) V) V'"], 1 / 3, "stops short"),
-        ("gap", [GAP, "sigma2 (V D^-2 V' - V D^2 (D^2 + lam I)^-2 V')"], 1 / 3, "stops short"),
+        ("gap", [GAP, "sigma2 V D^-2 V' - sigma2 V D^2 (D^2 + lam I)^-2 V'"], 1 / 3, "stops short"),
         ("predictor", "E[(Y - b'X)X] = E[X] E[Y] - E[XX']b = 0", 0, "Line 2"),
         ("predictor", "E[(Y - b'X)X] = XY - E[XX']b = 0", 0, "is random"),
     ],
@@ -240,6 +260,40 @@ def test_credit_for_the_part_that_holds(name, answer, credit, said):
     verdict = judge(name, answer)
     assert said in verdict.message
     assert verdict.credit == pytest.approx(credit)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("row gradient", "2X'Xw = 2 sum_i (Xw)_i r_i = 2 sum_i r_i (w'r_i)"),
+        ("definite", "v'X'Xv = sum_i (Xv)_i^2 = norm(Xv)^2"),
+        ("definite", "v'X'Xv = sum_i (Xv)_i^2 = 0"),
+        ("normal", "X'y = X'X w_star\nX'(y - X w_star) = 0"),
+        ("shift", "X'X + lam I = X'X + lam V V' = V(D^2 + lam I)V'"),
+        ("gap", [GAP, f"V (V' ({GAP}) V) V'"]),
+    ],
+)
+def test_true_steps_on_no_known_route_await_staff(name, answer):
+    verdict = judge(name, answer)
+    assert verdict.credit is None
+    assert verdict.message.endswith(FOR_STAFF)
+
+
+@pytest.mark.parametrize("name", CHECKS)
+@pytest.mark.parametrize(
+    "idle", ["exp(0) ({0})", "({0}) / 3 + sqrt(4) ({0}) / 3", "({0}) + ({0}) - ({0})"]
+)
+def test_an_idle_rewrite_of_either_end_earns_nothing(name, idle):
+    task = CHECKS[name].self_check(Known())["task"]
+    ends = [end for end in (task["start"], task["goal"]) if end]
+    for end in ends:
+        assert not judge(name, [ends[0], idle.format(end), *ends[1:]]).credit
+
+
+def test_a_hidden_goal_that_the_start_already_meets_needs_a_known_step():
+    check = derivation(lambda A, x: "(A + A')x = Ax + A'x", ends_in=["A", "x"])
+    assert check.judge("(A + A')x = exp(0) (A + A')x", Known()).credit is None
+    assert check.judge("(A + A')x = A'x + Ax", Known()).right
 
 
 @pytest.mark.parametrize(("name", "secret"), [("shift", "V V'"), ("gap", "d^2"), ("gap", "D^-2")])

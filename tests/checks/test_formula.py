@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from latex2mathml.converter import convert
 
 from graders.checks.base import Known
@@ -86,6 +88,8 @@ RIGHT = {
         "(V / np.diag(D)) @ U.T @ y",
         "(V D^2 V')^-1 V D U' y  # from the normal equations",
         "V D^+ U' y",
+        "(U D V')^+ y",
+        r"$\hat{\beta}_{OLS} = \mathbf{V}\mathbf{D}^{-1}\mathbf{U}^{T}\mathbf{y}$",
         "y' U D^-1 V'",
         "\n\tV\u00a0D^-1 U'y\r\n",
         "sum_j V[:, j] U[:, j]' y / D_jj",
@@ -109,6 +113,7 @@ RIGHT = {
         "(XᵀX + λI)⁻¹Xᵀy",
         "[X'X + lambda*I]^-1 X'y",
         "solve(t(X) %*% X + lambda * diag(k)) %*% t(X) %*% y",
+        "solve(t(X) %*% X + lambda * diag(p), t(X) %*% y)",
         "X'(XX' + lam I)^-1 y",
         "inv(XTX + lamI) XTy",
     ),
@@ -155,6 +160,8 @@ RIGHT = {
         "-(X.T * (p * (1 - p))) @ X",
         "-sum_i p_i (1 - p_i) x_i x_i'",
         "-X' diag(p) (I - diag(p)) X",
+        "-X' diag(p_i (1 - p_i)) X",
+        r"-X^T \text{diag}(p \odot (1 - p)) X",
         "-sum(p[i] * (1 - p[i]) * np.outer(X[i], X[i]) for i in range(n))",
     ),
     "mle": (
@@ -199,6 +206,7 @@ def test_right_in_any_spelling(name, answer):
         (OLS, "V' D^-1 U' y", "does not equal"),
         (OLS, "V D^-1 U y", "(3 × 3) cannot be multiplied by $U$ (6 × 3)"),
         (OLS, "(X'X)^-1 X'y", "`X` is not a symbol"),
+        (OLS, "V diag(d)^-1 U' y", "`d` is not a symbol"),
         (OLS, "V * inv(D) @ U.T @ y", "entry by entry"),
         (OLS, "V D^-1 U'", "it should be 3 × 1"),
         (OLS, "V D^-1 (U' y", "brackets"),
@@ -225,6 +233,15 @@ def test_wrong_and_why(check, answer, said):
     verdict = judge(check, answer)
     assert verdict.credit == 0
     assert said in verdict.message
+
+
+PIECES = [*"UDVyI012i'^-+*/@()[]{}_|,.=", "inv", "diag", "sum_i", "grad_y", "E", r"\frac", "9999"]
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.text(max_size=40) | st.lists(st.sampled_from(PIECES), max_size=14).map(" ".join))
+def test_any_text_gets_a_verdict_and_the_self_check_agrees(text):
+    judge(OLS, text)
 
 
 def test_named_mistakes_in_any_spelling_and_shape():

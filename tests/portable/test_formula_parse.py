@@ -81,8 +81,9 @@ def test_any_text_is_read_or_gets_a_complaint(text):
         ("A^99999999 x", "cannot be raised"),
         ("eye(10^9) x", "not a size"),
         ("grad_x " * 8 + "x'x", "too much work"),
+        ("sum_i sum_j sum_k sum_l sum_a sum_b sum_c sum_f x_i x_j x_k x_l x_a x_b x_c x_f", "work"),
     ],
-    ids=range(9),
+    ids=lambda text: text[:20],
 )
 def test_limits(text, said):
     assert all(said in complaint for complaint in complaints(text))

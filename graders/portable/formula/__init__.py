@@ -1,24 +1,47 @@
 """Read formulas and derivations, and check their form. See docs/formulas.md."""
 
+import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .chain import Task
-from .reading import Notation
-from .single import inspect_formula
+from .lines import split_chain
+from .reading import Meaning, Notation, Shape, read, shape_complaint, typeset_if_parsed
+from .tree import FormulaError
+
+_LABEL = re.compile(r"[\w\s\\{}^*\u0302]+")
 
 
-def notation_of(
-    example: Mapping[str, Any], random: Sequence[str] = (), variable: str = ""
-) -> Notation:
-    return Notation(example, tuple(random), variable)
+class Inspected(NamedTuple):
+    complaint: str | None
+    latex: list[str]
+    meaning: Meaning | None = None
+
+
+def inspect_formula(answer: Any, notation: Notation, shape: Shape | None = None) -> Inspected:
+    """Of `name = working = formula`, the last part is the answer; `formula = name` also works."""
+    try:
+        runs = split_chain(answer, tuple(notation.example))
+    except FormulaError as error:
+        return Inspected(str(error), [])
+    if len(runs) > 1:
+        return Inspected("Give one formula, with no names of your own defined before it.", [])
+    *earlier, text = runs[0]
+    if earlier and _LABEL.fullmatch(text) and not typeset_if_parsed(text, notation):
+        text = earlier[-1] if typeset_if_parsed(earlier[-1], notation) else text
+    try:
+        meaning = read(text, notation, shape)
+    except FormulaError as error:
+        return Inspected(str(error), typeset_if_parsed(text, notation))
+    complaint = shape_complaint(meaning, shape) if shape and not meaning.fits(shape) else None
+    return Inspected(complaint, [meaning.latex], meaning)
 
 
 def check_formula_form(
     answer: Any, *, shape: Sequence[int], **symbols: Any
 ) -> tuple[str | None, list[str]]:
     """The complaint or None, and the formula as LaTeX. Whether it is right is not checked."""
-    complaint, latex, _ = inspect_formula(answer, notation_of(**symbols), tuple(shape))
+    complaint, latex, _ = inspect_formula(answer, Notation(**symbols), tuple(shape))
     return complaint, latex
 
 
@@ -26,7 +49,7 @@ def check_derivation_form(
     answer: Any, *, task: Mapping[str, Any], **symbols: Any
 ) -> tuple[str | None, list[str]]:
     """The complaint or None, and the lines as LaTeX. Whether they are true is not checked."""
-    asked = Task(notation_of(**symbols), **task)
+    asked = Task(Notation(**symbols), **task)
     chain = asked.read(answer)
     meanings = [line.meaning for line in chain.lines]
     return chain.complaint or asked.progress(meanings).complaint, chain.latex

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from .lines import split_chain
 from .outline import Outline
-from .parse import parse
-from .reading import Meaning, Notation, read, shape_complaint, typeset_if_parsed
+from .reading import Meaning, Notation, naming, read, shape_complaint, typeset_if_parsed
 from .tree import FormulaError, UnknownSymbolError
+
+_NAME = re.compile("(?![IET])[A-Za-z]")  # The others are the identity, expectation and transpose.
 
 
 class Line(NamedTuple):
@@ -19,17 +21,16 @@ class Line(NamedTuple):
     anchor: Meaning | None  # What opens the run of `=` signs that holds this line.
 
 
-@dataclass
-class Chain:
+class Chain(NamedTuple):
     """The lines up to the first that cannot be used, and the complaint about that one."""
 
-    lines: list[Line] = field(default_factory=list)
-    latex: list[str] = field(default_factory=list)
+    lines: list[Line]
+    latex: list[str]
     complaint: str | None = None
 
 
 class Progress(NamedTuple):
-    steps: int
+    steps: list[Meaning]  # The lines that restate neither each other nor what was given.
     milestones: int
     finished: bool
     complaint: str | None
@@ -55,67 +56,61 @@ class Task:
         return read(self.start, self.notation)
 
     def read(self, answer: Any) -> Chain:
-        chain = Chain()
+        lines: list[Line] = []
+        latex: list[str] = []
         try:
             runs = split_chain(answer, tuple(self.notation.example))
         except FormulaError as error:
-            return Chain(complaint=str(error))
-        if len(runs[0]) > 1 and self._is_label(runs[0][0]):
-            del runs[0][0]
+            return Chain(lines, latex, str(error))
+        notation = self.notation
         for run in runs:
+            texts, notation = _without_labels(run, notation)
             anchor = None
-            for text in run:
+            for text in _summed_over_free_indices(texts, notation) if run[1:] else texts:
                 try:
-                    line = self._read_line(text, anchor, opens=len(run) > 1 and anchor is None)
+                    meaning = self._read_line(text, notation, anchor if run[1:] else self.opening)
                 except FormulaError as error:
-                    chain.latex += typeset_if_parsed(text, self.notation)
-                    chain.complaint = f"{name_line(len(chain.lines) + 1, text)}: {error}"
-                    return chain
-                anchor = line.anchor
-                chain.latex.append(
-                    ("= " if line.meaning is not anchor else "") + line.meaning.latex
-                )
-                chain.latex[0] = chain.latex[0].removeprefix("= ")
-                chain.lines.append(line)
-        return chain
+                    complaint = f"{name_line(len(lines) + 1, text)}: {error}"
+                    return Chain(lines, latex + typeset_if_parsed(text, notation), complaint)
+                anchor = (anchor or meaning) if run[1:] else None
+                latex.append(("= " if lines and meaning is not anchor else "") + meaning.latex)
+                lines.append(Line(text, meaning, anchor))
+        return Chain(lines, latex)
 
-    def _is_label(self, text: str) -> bool:
-        try:
-            parse(text, tuple(self.notation.example))
-        except FormulaError as error:
-            return isinstance(error, UnknownSymbolError)
-        return False
-
-    def _read_line(self, text: str, anchor: Meaning | None, opens: bool) -> Line:
-        """A run may be a side fact, such as `X'Xw = X'y`, with a shape of its own."""
+    def _read_line(self, text: str, notation: Notation, anchor: Meaning | None) -> Meaning:
+        """A run may be a side fact, such as `X'Xw = X'y`, so its first line may have any shape."""
         shape = self.opening.shape
         if anchor and not anchor.fits(shape):
             shape = anchor.shape
-        meaning = read(text, self.notation, shape)
-        if not (opens or meaning.fits(shape) or (anchor and anchor.fits(meaning.shape))):
+        meaning = read(text, notation, shape)
+        fits = meaning.fits(shape) or meaning.fits(self.opening.shape)
+        if anchor and not (fits or anchor.fits(meaning.shape)):
             raise FormulaError(shape_complaint(meaning, shape))
-        return Line(text, meaning, meaning if opens else anchor)
+        return meaning
 
     def progress(self, meanings: Sequence[Meaning]) -> Progress:
         """How far these lines go, supposing that each equals the start."""
-        outlines = [each.outline for each in meanings if each.fits(self.opening.shape)]
+        lines = [each for each in meanings if each.fits(self.opening.shape)]
+        outlines = [line.outline for line in lines]
         written = {self.opening.outline.key, *(each.key for each in outlines)}
         steps = {
-            each.key: each
-            for each in outlines
-            if each.key != self.opening.outline.key and not self._only_transposes(each, written)
+            line.outline.key: line
+            for line in lines
+            if line.outline.key != self.opening.outline.key
+            and not self._only_transposes(line.outline, written)
         }
-        unfinished = self._finish(outlines, steps)
+        complaint = unfinished = self._finish(outlines, steps)
         missed = [
             milestone["say"]
             for milestone in self.milestones
-            if not any(_meets(step, milestone) for step in steps.values())
+            if not any(_meets(step.outline, milestone) for step in steps.values())
         ]
         if not steps:
-            complaint: str | None = "This only restates what was given. Show the steps between."
-        else:
-            complaint = unfinished or (f"One line is missing: {missed[0]}" if missed else None)
-        return Progress(len(steps), len(self.milestones) - len(missed), not unfinished, complaint)
+            complaint = "This only restates what was given. Show the steps between."
+        elif missed and not unfinished:
+            complaint = f"One line is missing: {missed[0]}"
+        met = len(self.milestones) - len(missed)
+        return Progress(list(steps.values()), met, not unfinished, complaint)
 
     def _only_transposes(self, line: Outline, written: set[str]) -> bool:
         """A prime on another whole line is padding, unless that is the goal."""
@@ -123,14 +118,14 @@ class Task:
             return False
         return self.goal is None or line.key != read(self.goal, self.notation).outline.key
 
-    def _finish(self, outlines: list[Outline], steps: dict[str, Outline]) -> str | None:
+    def _finish(self, outlines: list[Outline], steps: dict[str, Meaning]) -> str | None:
         """Say why the chain is unfinished. A goal that was given is taken out of `steps`."""
         if self.goal is None:
-            if any(map(self._has_form, steps.values())):
+            if any(self._has_form(step.outline) for step in steps.values()):
                 return None
             return f"The chain stops short. {describe_end(self.ends_in, self.form)}"
         goal = read(self.goal, self.notation, self.opening.shape)
-        alike = [key for key, step in steps.items() if step.parts == goal.outline.parts]
+        alike = [key for key, step in steps.items() if step.outline.parts == goal.outline.parts]
         if not alike:
             return f"The chain stops short of ${goal.latex}$."
         del steps[goal.outline.key if goal.outline.key in alike else alike[-1]]
@@ -166,8 +161,40 @@ def describe_end(ends_in: Sequence[str], form: str | None) -> str:
 
 
 def _meets(step: Outline, milestone: Mapping[str, Any]) -> bool:
-    return (
-        all(step.names & set(either.split(" or ")) for either in milestone["uses"])
-        and not step.names & set(milestone["without"])
-        and step.terms >= milestone["terms"]
-    )
+    return step.names.issuperset(milestone["uses"]) and step.names.isdisjoint(milestone["without"])
+
+
+def _without_labels(run: list[str], notation: Notation) -> tuple[list[str], Notation]:
+    """Drop the `f(x)` of `f(x) = ...`. A new letter at either end names the formula beside it."""
+    if len(run) < 2:
+        return run, notation
+    if _is_label(run[0], notation):
+        label, formula, rest = run[0], run[1], run[1:]
+    elif _NAME.fullmatch(run[-1]) and _is_label(run[-1], notation):
+        label, formula, rest = run[-1], run[-2], run[:-1]
+    else:
+        return run, notation
+    if _NAME.fullmatch(label):
+        with suppress(FormulaError):  # It is raised again when the formula is read as a line.
+            notation = naming(notation, label, formula)
+    return rest, notation
+
+
+def _is_label(text: str, notation: Notation) -> bool:
+    try:
+        notation.parse(text)
+    except FormulaError as error:
+        # Alone, `e` and `t` are functions that lack an argument.
+        return isinstance(error, UnknownSymbolError) or bool(_NAME.fullmatch(text))
+    return False
+
+
+def _summed_over_free_indices(run: list[str], notation: Notation) -> list[str]:
+    """A fact about every entry, such as `(Xw)_i = r_i'w`, is tried on their sum."""
+    try:
+        nodes = list(notation.parse(run[0]).walk())
+    except FormulaError:
+        return run
+    free = {n.text for n in nodes if n.op == "at"} - {n.text for n in nodes if n.op == "sum"}
+    sums = "".join(f"sum_{index} " for index in sorted(free))
+    return [f"{sums}({text})" for text in run] if free else run

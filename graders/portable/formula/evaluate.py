@@ -1,7 +1,7 @@
 """The value of a tree on one instance, under one reading of its ambiguous signs."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -37,7 +37,7 @@ class Evaluation:
 
     symbols: dict[str, Array]
     reading: Reading = "textbook"
-    random: tuple[str, ...] = ()  # Symbols whose rows are the draws that `E` averages over.
+    random: Sequence[str] = ()  # Symbols whose rows are the draws that `E` averages over.
     variable: str = ""  # What a bare `∇` differentiates by.
     values: dict[int, Value] = field(default_factory=dict)  # By the node's id.
     entrywise: set[Node] = field(default_factory=set)

@@ -1,7 +1,7 @@
 """What is left of a formula once its spelling and padding are taken away.
 
 Two lines with the same outline differ by no step: only by brackets, the order of terms and of
-numbers, factors of 1 and I, or terms that cancel. Multiplying out and transposing are steps.
+numbers, or factors of 1 and I. Multiplying out, transposing and cancelling are steps.
 """
 
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .algebra import is_diagonal, is_matrix, is_number
+from .algebra import is_column, is_diagonal, is_matrix, is_number
 from .evaluate import Evaluation
 from .tree import Node
 
@@ -46,7 +46,6 @@ class Term(NamedTuple):
 class Outline:
     key: str
     factors: tuple[Factor, ...]  # Its matrices and vectors in order, if it is one product.
-    terms: int
     untransposed: str | None  # The key of A, if the whole line is A'.
 
     @property
@@ -61,26 +60,24 @@ class Outline:
 
 def outline(tree: Node, evaluation: Evaluation) -> Outline:
     with np.errstate(all="ignore"):
-        terms = _collect(_Outliner(evaluation).terms(tree), keep=1)
+        terms = _collect(_Outliner(evaluation).terms(tree))
     untransposed = outline(tree.args[0], evaluation).key if tree.op == "transpose" else None
-    return Outline(
-        _key(terms), terms[0].factors if len(terms) == 1 else (), len(terms), untransposed
-    )
+    return Outline(_key(terms), terms[0].factors if len(terms) == 1 else (), untransposed)
 
 
 def _key(terms: Iterable[Term]) -> str:
     return " + ".join(f"{term.weight:.9g} {term.key}" for term in terms)
 
 
-def _collect(terms: list[Term], keep: int) -> list[Term]:
-    """Gather like terms, unless cancelling is the point: `X'y - X'y`, or `(Y - m + m)^2`."""
+def _collect(terms: list[Term]) -> list[Term]:
+    """Gather like terms, unless some cancel: that may be the point, as in `X'y - X'y`."""
     weights: dict[Term, float] = {}
     for term in terms:
         like = term._replace(weight=1)
         weights[like] = weights.get(like, 0) + term.weight
     left = [like._replace(weight=weight) for like, weight in weights.items() if abs(weight) > 1e-12]
     cancelled = any(like.key and abs(weight) <= 1e-12 for like, weight in weights.items())
-    return sorted(terms if cancelled and len(left) < keep else left, key=lambda t: (t.key, t))
+    return sorted(terms if cancelled else left, key=lambda t: (t.key, t))
 
 
 def _inverted(key: str) -> str:
@@ -122,14 +119,14 @@ class _Outliner:
 
     def single(self, terms: list[Term], node: Node) -> Term:
         """A sum as one factor, scaled so that `y - Xw` and `Xw - y` differ only in weight."""
-        terms = _collect(terms, keep=2)
+        terms = _collect(terms)
         if len(terms) < 2:
             return terms[0] if terms else Term(0)
         scaled = (term._replace(weight=term.weight / terms[0].weight) for term in terms)
         return self.whole(f"({_key(scaled)})", node, terms[0].weight)
 
     def _operation(self, node: Node) -> list[Term]:
-        inside = (_key(_collect(self.terms(arg), keep=2)) for arg in node.args)
+        inside = (_key(_collect(self.terms(arg))) for arg in node.args)
         return [self.whole(f"#{node.op}({', '.join(inside)})", node)]
 
     def _number(self, node: Node) -> list[Term]:
@@ -172,6 +169,8 @@ class _Outliner:
     def _times(self, node: Node) -> list[Term]:
         first, second = node.args
         left, right = self.terms(first), self.terms(second)
+        if self.turns_left(node, left):
+            left = self.transposed(left, first)
         if node.op == "divide":
             right = [self.inverse(self.single(right, second), second)]
         for constant, others in ((left, right), (right, left)):
@@ -182,11 +181,20 @@ class _Outliner:
 
     _divide = _outer = _times
 
+    def turns_left(self, product: Node, left: list[Term]) -> bool:
+        """Whether it is `(X @ w) @ y` or `(Xw)·y`, in which `Xw` stands for its transpose."""
+        values = self.evaluation.values
+        is_inner = is_number(values[id(product)]) and is_column(values[id(product.args[0])])
+        return is_inner and len(left) == 1 and any(f.matrix for f in left[0].factors[:1])
+
     def _transpose(self, node: Node) -> list[Term]:
         (inner,) = node.args
         if inner.op == "transpose":
             return self.terms(inner.args[0])
-        term = self.single(self.terms(inner), inner)
+        return self.transposed(self.terms(inner), inner)
+
+    def transposed(self, terms: list[Term], node: Node) -> list[Term]:
+        term = self.single(terms, node)
         if len(term.factors) < 2:
             return [term._replace(factors=tuple(f.transposed() for f in term.factors))]
         product = self.whole(f"({Term(factors=term.factors).key})'", node)

@@ -14,19 +14,34 @@ MAX_TOKENS = 400
 MAX_NESTING = 16
 _MAX_HEIGHT = 80
 _MAX_NODES = 1500
+_TOO_LONG = "This formula is too long to read."
+_TOO_DEEP = "This formula is nested too deeply to read."
+
+Named = tuple[tuple[str, tuple[str, ...]], ...]  # Each name, with its formula's tokens.
 
 
 @lru_cache(maxsize=4096)
-def parse(text: str, symbols: tuple[str, ...]) -> Node:
+def tokenise(text: str, symbols: tuple[str, ...], named: Named = ()) -> tuple[str, ...]:
+    """A name of the student's own is replaced by the formula that it stands for."""
+    if len(text) > MAX_CHARACTERS:
+        raise FormulaError(_TOO_LONG)
+    formulas = {f"§{name}": ("(", *tokens, ")") for name, tokens in named}
+    typed = respell(text, (*symbols, *dict(named)))
+    tokens = tuple(part for token in typed for part in formulas.get(token, [token]))
+    if len(tokens) > MAX_TOKENS:
+        raise FormulaError(_TOO_LONG)
+    return tokens
+
+
+@lru_cache(maxsize=4096)
+def parse(tokens: tuple[str, ...], symbols: tuple[str, ...]) -> Node:
     from pyparsing import ParseBaseException
 
-    if len(text) > MAX_CHARACTERS or len(tokens := respell(text, symbols)) > MAX_TOKENS:
-        raise FormulaError("This formula is too long to read.")
     depths = [0, *accumulate((token in "([{") - (token in ")]}") for token in tokens)]
     if depths[-1] or min(depths) < 0:
         raise FormulaError("The brackets do not pair up.")
     if max(depths) + sum(map(tokens.count, "∑∇")) // 2 > MAX_NESTING:
-        raise FormulaError("This formula is nested too deeply to read.")
+        raise FormulaError(_TOO_DEEP)
     spaced = " ".join(tokens)
     try:
         tree: Node = _grammar().parse_string(spaced, parse_all=True)[0]
@@ -35,9 +50,9 @@ def parse(text: str, symbols: tuple[str, ...]) -> Node:
         where = f"from `{rest}` on" if rest else "to its end: something is missing"
         raise FormulaError(f"This formula cannot be read {where}.") from None
     except RecursionError:
-        raise FormulaError("This formula is nested too deeply to read.") from None
+        raise FormulaError(_TOO_DEEP) from None
     _check_size(tree)
-    return _resolve(tree, symbols)
+    return _diagonals_by_entry(_resolve(tree, symbols))
 
 
 def _check_size(tree: Node) -> None:
@@ -48,7 +63,7 @@ def _check_size(tree: Node) -> None:
             break
         if not level:
             return
-    raise FormulaError("This formula is too long to read.")
+    raise FormulaError(_TOO_LONG)
 
 
 def _resolve(node: Node, symbols: tuple[str, ...]) -> Node:
@@ -56,14 +71,26 @@ def _resolve(node: Node, symbols: tuple[str, ...]) -> Node:
     if node.op == "letter":
         raise unknown_symbol(node.text, symbols)
     args = node.args
+    if node.op == "diag" and args[0].op == "letter" and args[0].text in "kmnp":
+        return Node("eye")  # As in R's `diag(p)`.
     if node.op == "index" and args[0] == Node("letter", text="x") and "X" in symbols:
         args = (Node("symbol", text="X"), *args[1:])
-    if node.op in ("eye", "ones", "zeros", "sum"):
+    if node.op in ("eye", "ones", "sum"):
         # A size such as the n of `I_n` may be named though the problem does not supply it.
         body, sizes = (args[:1], args[1:]) if node.op == "sum" else ((), args)
         if any(part.op == "letter" for size in sizes for part in size.walk()):
             args = body
     return Node(node.op, tuple(_resolve(arg, symbols) for arg in args), node.text)
+
+
+def _diagonals_by_entry(node: Node, in_diag: bool = False) -> Node:
+    """Outside any sum, `diag(1 / d_j)` means `diag(1 / d)`."""
+    if node.op == "sum":
+        return node
+    if in_diag and node.op == "index" and [place.op for place in node.args[1:]] == ["at"]:
+        return node.args[0]
+    in_diag = in_diag or node.op == "diag"
+    return node._replace(args=tuple(_diagonals_by_entry(arg, in_diag) for arg in node.args))
 
 
 @cache

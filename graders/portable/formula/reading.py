@@ -1,8 +1,8 @@
 """Settle what a formula means, from its spelling and its shapes and never from the answer."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from .algebra import Array, Identity, describe
 from .evaluate import Evaluation, Reading, as_matrices
 from .outline import Outline, outline
-from .parse import parse
+from .parse import Named, parse, tokenise
 from .tree import FormulaError, Node
 from .typeset import typeset
 
@@ -23,8 +23,9 @@ class Notation:
     """The symbols of a problem, with their values on one unscored instance."""
 
     example: Mapping[str, Any]
-    random: tuple[str, ...] = ()
+    random: Sequence[str] = ()
     variable: str = ""
+    named: Named = ()
 
     @cached_property
     def matrices(self) -> dict[str, Array]:
@@ -32,6 +33,17 @@ class Notation:
 
     def evaluation(self, reading: Reading, matrices: dict[str, Array]) -> Evaluation:
         return Evaluation(matrices, reading, self.random, self.variable)
+
+    def parse(self, text: str) -> Node:
+        symbols = tuple(self.example)
+        return parse(tokenise(text, symbols, self.named), symbols)
+
+
+@lru_cache(maxsize=256)
+def naming(notation: Notation, name: str, text: str) -> Notation:
+    """The notation after a line such as `z = Xw`."""
+    tokens = tokenise(text, tuple(notation.example), notation.named)
+    return replace(notation, named=(*notation.named, (name, tokens)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +87,7 @@ class Meaning:
 @lru_cache(maxsize=4096)
 def read(text: str, notation: Notation, shape: Shape | None = None) -> Meaning:
     """The likeliest reading that has this shape; failing that, the likeliest that conforms."""
-    tree = parse(text, tuple(notation.example))
+    tree = notation.parse(text)
     meanings, errors = [], []
     for reading in _readings(text, tree):
         try:
@@ -120,7 +132,7 @@ def _read_as(tree: Node, notation: Notation, reading: Reading) -> Meaning:
 def typeset_if_parsed(text: str, notation: Notation) -> list[str]:
     """For a formula whose shapes do not conform, seeing how it was read helps most."""
     try:
-        return [typeset(parse(text, tuple(notation.example)))]
+        return [typeset(notation.parse(text))]
     except FormulaError:
         return []
 
