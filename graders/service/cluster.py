@@ -25,6 +25,8 @@ def _app() -> Celery:
     app.conf.update(
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
+        # By default kombu waits for ever on a Redis whose machine has gone.
+        broker_transport_options={"socket_timeout": 30, "socket_connect_timeout": 30},
         task_default_queue=_QUEUE,
         task_ignore_result=True,
         task_publish_retry=False,

@@ -24,17 +24,21 @@ class View:
     by_staff: bool = False
 
     def __post_init__(self) -> None:
-        is_open = self.by_staff or self.offering.published
-        self._standings = Standings(self.offering, [self.member], discreet=not is_open)
+        self._standings = Standings(self.offering, [self.member], discreet=not self.by_staff)
         self.outline = self._standings.outline
         self.due = self._standings.due(self.member)
 
     @cached_property
     def level(self) -> str:
         """An assignment stays unpublished, and open, for someone whose extension still runs."""
-        running = self.due and self.due != self.outline.due and self.due > timezone.now()
-        published = self.offering.published and not running
-        return "staff" if self.by_staff else "published" if published else self.offering.feedback
+        if self.by_staff:
+            return "staff"
+        running = self.due != self.outline.due and not self.lateness_now.days
+        return "published" if self.offering.published and not running else self.offering.feedback
+
+    @cached_property
+    def lateness_now(self) -> Lateness:
+        return self.lateness(Attempt(at=timezone.now()))
 
     @property
     def is_final(self) -> bool:
@@ -72,8 +76,11 @@ class View:
         if self.by_staff:
             return grade
         result = grade.result
+        # The judge notes that a name was defined again only if its answer is wrong.
+        telling = tuple(f"`{n}` is defined again" for n in result.problems if self._is_withheld(n))
         shown = {
             "problems": {name: self._problem(name, p) for name, p in result.problems.items()},
+            "faults": tuple(f for f in result.faults if not f.reason.startswith(telling)),
             "reason": result.reason if result.status == "unreadable" else "",
             "flags": (),
             "fits": {},
@@ -81,13 +88,18 @@ class View:
         holds = ("Staff have yet to settle this grade.",) if grade.holds else ()
         return replace(grade, result=result.model_copy(update=shown), holds=holds)
 
+    def _is_withheld(self, name: str) -> bool:
+        # A result may be from before a regrade that renamed the problem.
+        may_be_guessed = name in self.offering.withheld or name not in self.outline.spec.problems
+        return not self.is_final and (may_be_guessed or self.level == "receipt")
+
     def _problem(self, name: str, problem: ProblemResult) -> ProblemResult:
         verdict, score = problem.verdict, problem.score
         # These depend on no key: nothing was answered, or it is not one of the options.
         is_unread = verdict.credit == 0 and not verdict.mistake and verdict.behaviour is None
         is_void = verdict.unanswered or (problem.kind == "choice" and is_unread)
-        if not (self.level == "published" or is_void or problem.written is not None):
-            if self.level == "receipt" or name in self.offering.withheld:
+        if not (is_void or problem.written is not None):
+            if self._is_withheld(name):
                 verdict, score = _WITHHELD, None
             elif self.level == "scores":
                 verdict = Verdict(verdict.credit)

@@ -7,8 +7,11 @@ from typing import Any, ClassVar
 from django import forms
 
 from graders.course.outline import Outline
-from graders.policy import DAYS_LATE, FINAL
+from graders.grading.roster import Roster
+from graders.intake import read_roster
+from graders.policy import DAYS_LATE, FINAL, Mark
 from graders.service.models import Member, Offering
+from graders.sheets import MAX_BYTES, read_sheet
 
 _MOMENT = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
 
@@ -32,6 +35,7 @@ class Override(forms.Form):
     problem = forms.ChoiceField()
     points = forms.FloatField(label="To", required=False, help_text="Blank ends the override.")
     why = forms.CharField(label="Reason", max_length=2000, help_text="The student will read it.")
+    seen = forms.CharField(widget=forms.HiddenInput)  # The work that the page was showing.
 
     def __init__(self, outline: Outline, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -49,6 +53,21 @@ class Marking(forms.Form):
         max_length=2000, required=False, help_text="The student will read it."
     )
     version = forms.CharField(max_length=20, widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, worth: list[float], given: Mark | None, version: str) -> None:
+        """`worth` is the points of each line of the rubric."""
+        super().__init__(data, initial={"version": version, "comment": given and given.comment})
+        self._worth, self.ticked = worth, []
+        if given and len(given.points) == len(worth) and given.points[0] in (0, worth[0]):
+            self.ticked = [line for line, earned in enumerate(given.points) if earned]
+        elif given:
+            self.initial["total"] = given.total or None
+
+    def mark(self, problem: str, ticked: list[str]) -> Mark:
+        typed = self.cleaned_data
+        lines = tuple(worth * (str(line) in ticked) for line, worth in enumerate(self._worth))
+        points = lines if typed["total"] is None else (typed["total"],)
+        return Mark(problem, points, typed["comment"], typed["version"])
 
 
 class Settings(forms.ModelForm):  # type: ignore[type-arg]
@@ -84,11 +103,17 @@ class Person(forms.ModelForm):  # type: ignore[type-arg]
             raise forms.ValidationError("Give a name, an email or a student ID.")
 
 
-class RosterFile(forms.Form):
+class _SheetForm(forms.Form):
+    def roster(self) -> Roster:
+        file = self.cleaned_data["file"]
+        return read_roster(read_sheet(file.read(MAX_BYTES + 1), file.name))
+
+
+class RosterFile(_SheetForm):
     file = forms.FileField(label="Class list or gradebook export", help_text="CSV or xlsx.")
     drop_others = forms.BooleanField(label="Drop students who are not in it", required=False)
 
 
-class GradebookFile(forms.Form):
+class GradebookFile(_SheetForm):
     file = forms.FileField(label="Your LMS's gradebook export")
     column = forms.CharField(required=False, help_text="Only if its title is not the assignment's.")

@@ -45,6 +45,9 @@ def _refusal(request: HttpRequest) -> HttpResponse | None:
         return redirect("sign-in")
     if "\0" in path or (path.startswith("/staff") and not is_staff):
         return not_found(request)
+    if "Transfer-Encoding" in request.headers:  # Django would read it as an empty form.
+        remedy = "Nothing was saved. Staff must set the site's proxy to buffer requests."
+        return notice(request, "That came without its length", remedy, status=411)
     limit = MB if is_public else _BATCH_BYTES if is_staff else SUBMISSION_BYTES
     length = request.headers.get("Content-Length", "")
     if length.isdecimal() and float(length) > limit:

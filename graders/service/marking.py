@@ -1,87 +1,81 @@
 """Marks, overrides and extensions. Each is saved together with its line of the log."""
 
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from typing import Any
-
-from django.db import transaction
-from django.db.models import QuerySet
 
 from graders import policy
 from graders.errors import GraderError
 from graders.grading.result import Result
-from graders.service.models import Attempt, Change, Extension, Mark, Member, Offering
+from graders.service.models import Change, Extension, Mark, Member, Offering
 from graders.service.people import students
 from graders.service.snapshots import outline_of
 from graders.service.standing import Standings
 
 
-@transaction.atomic
 def set_mark(
     offering: Offering, member: Member, mark: policy.Mark, who: Member, result: Result
 ) -> None:
     """A mark with no points removes the one that is there."""
-    own: dict[str, Any] = {"offering": offering, "member": member}
-    marks = Mark.objects.filter(**own, problem=mark.problem)
-    before = f" (it was {old.plain.total:g})" if (old := marks.first()) else ""
-    if not mark.points:
-        marks.delete()
-    elif fault := policy.fault_in(mark, outline_of(offering), result):
+    if mark.points and (fault := policy.fault_in(mark, outline_of(offering), result)):
         raise GraderError(f"The mark was not saved: {fault}")
-    else:
-        entered = {"points": mark.points, "comment": mark.comment, "version": mark.version}
-        Mark.objects.update_or_create(entered, **own, problem=mark.problem)
+    own = {"offering": offering, "member": member}
     what = f"Set {mark.problem} to {mark.total:g}" if mark.points else f"Cleared {mark.problem}"
-    why = mark.comment or "Marked by the rubric"
-    Change.objects.create(**own, who=who, what=what + before, why=why)
+    with offering.locked():
+        if old := Mark.objects.filter(**own, problem=mark.problem).first():
+            what += f" (it was {old.plain.total:g})"
+            old.delete()
+        if mark.points:
+            Mark.objects.create(**own, **asdict(mark))
+        Change.objects.create(**own, who=who, what=what, why=mark.comment or "Marked by the rubric")
 
 
-@transaction.atomic
 def extend(offering: Offering, member: Member, due: datetime | None, who: Member, why: str) -> None:
-    own: dict[str, Any] = {"offering": offering, "member": member}
-    if due:
-        Extension.objects.update_or_create({"due": due}, **own)
-    else:
-        Extension.objects.filter(**own).delete()
+    own = {"offering": offering, "member": member}
     what = f"Extended to {due:%Y-%m-%d %H:%M %Z}" if due else "Ended the extension"
-    Change.objects.create(**own, who=who, what=what, why=why)
+    with offering.locked():
+        Extension.objects.filter(**own).delete()
+        if due:
+            Extension.objects.create(**own, due=due)
+        Change.objects.create(**own, who=who, what=what, why=why)
 
 
-def with_graded_work(offering: Offering, **that: bool) -> QuerySet[Member]:
-    graded = Attempt.objects.filter(offering=offering, status="graded", **that).values("member")
-    return students().filter(pk__in=graded)
+@dataclass
+class Pile:
+    """The answers to one problem that staff mark, each known by its student."""
+
+    order: list[int] = field(default_factory=list)
+    marked: set[int] = field(default_factory=set)  # As the answer and the rubric now stand.
+
+    def next_unmarked(self, after: int | None = None) -> int | None:
+        start = self.order.index(after) + 1 if after in self.order else 0
+        waiting = (pk for pk in self.order[start:] + self.order[:start] if pk not in self.marked)
+        return next(waiting, None)
+
+    def beside(self, pk: int, step: int) -> int:
+        at = self.order.index(pk) if pk in self.order else 0
+        return self.order[(at + step) % len(self.order)] if self.order else pk
 
 
-def to_mark(offering: Offering) -> dict[str, list[int]]:
-    """For each problem that staff mark, its students in order. A plot has only some of them."""
-    spec = outline_of(offering).spec
-    everyone = list(with_graded_work(offering).values_list("pk", flat=True))
-    found = {name: everyone for name, problem in spec.problems.items() if problem.get("rubric")}
-    drew = list(with_graded_work(offering, has_picture=True))
-    for member, _, grade in Standings(offering, drew).grades():
-        for name, problem in grade.result.problems.items():
-            if problem.verdict.picture is not None:
-                found.setdefault(name, []).append(member.pk)
-    return {name: order for name, order in found.items() if name not in spec.waived}
-
-
-def marked(offering: Offering, problem: str) -> set[int]:
-    marks = Mark.objects.filter(offering=offering, problem=problem)
-    return set(marks.values_list("member", flat=True))
-
-
-def next_to_mark(offering: Offering, problem: str, after: int | None = None) -> int | None:
-    """The next answer with no mark; failing that, one that has changed since it was marked."""
-    order, done = to_mark(offering).get(problem, []), marked(offering, problem)
-    start = order.index(after) + 1 if after in order else 0
-    for pk in order[start:] + order[:start]:
-        if pk not in done:
-            return pk
-    for member, _, grade in Standings(offering, list(students())).grades():
-        mark = grade.marks.get(problem)
-        if (
-            mark
-            and member.pk in order
-            and mark.version != policy.answer_version(grade.result, problem)
-        ):
-            return int(member.pk)
-    return None
+def piles(offering: Offering) -> dict[str, Pile]:
+    """For each written problem, and each plot that someone sent as a picture."""
+    standings = Standings(offering, list(students()))
+    spec = standings.outline.spec
+    found = defaultdict(Pile, {n: Pile() for n, p in spec.problems.items() if p.get("rubric")})
+    rows = Mark.objects.filter(offering=offering).values_list(
+        "member", "problem", "points", "version"
+    )
+    marks = {(member, problem): (points, version) for member, problem, points, version in rows}
+    for member in standings.members:
+        entry, _ = standings.counted(member)
+        for problem, version in entry.to_mark.items() if entry else ():
+            found[problem].order.append(member.pk)
+            points, marked_version = marks.get((member.pk, problem), ((), ""))
+            mark = policy.Mark(problem, tuple(points), "No comment is needed")
+            if marked_version == version and not policy.fault_in(mark, standings.outline):
+                found[problem].marked.add(member.pk)
+    return {
+        name: pile
+        for name, pile in found.items()
+        if name in standings.outline.counted and name not in spec.free
+    }

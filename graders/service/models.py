@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import ClassVar
+from uuid import uuid4
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import PROTECT, Q
 from django.utils import timezone
 
@@ -25,7 +28,7 @@ class Member(AbstractBaseUser):
     system_id = models.CharField("LMS ID or username", max_length=200, blank=True)
     is_staff = models.BooleanField("on the staff", default=False)
     is_active = models.BooleanField("in the course", default=True)
-    links_used = models.IntegerField(default=0)  # A sign-in link holds this, and so works once.
+    link_key = models.UUIDField(default=uuid4)  # A sign-in link works until this changes.
     mailed = models.DateTimeField(null=True)
 
     USERNAME_FIELD = "email"
@@ -46,6 +49,11 @@ class Member(AbstractBaseUser):
 
     def origin(self, sent: datetime | None = None, late: bool | None = None) -> Origin:
         return Origin(self.key, (self.person,), sent, late)
+
+    def shut_out(self) -> None:
+        """Once saved, ends all links, and all sessions, which Django ties to the password."""
+        self.link_key = uuid4()
+        self.set_unusable_password()
 
 
 class Snapshot(models.Model):
@@ -81,6 +89,14 @@ class Offering(models.Model):
     def is_open(self) -> bool:
         return self.opens is not None and self.opens <= timezone.now()
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A transaction in which no upload, mark or regrade of this assignment comes between."""
+        with transaction.atomic():  # On SQLite, this alone keeps other writers out.
+            # A full lock would also block, and so deadlock with, a worker's line in the log.
+            self.refresh_from_db(from_queryset=Offering.objects.select_for_update(no_key=True))
+            yield
+
 
 class OfStudent(models.Model):
     offering = models.ForeignKey(Offering, PROTECT, related_name="+")
@@ -101,7 +117,7 @@ class Attempt(OfStudent):
 
     status = models.CharField(max_length=10, default="waiting")  # Then that of its result.
     score = models.FloatField(default=0)  # The automatic points, by which "best" is chosen.
-    has_picture = models.BooleanField(default=False)  # Of a plot, which staff must mark.
+    to_mark = models.JSONField(default=dict)  # The version of each answer that staff mark.
     trouble = models.TextField(default="")  # For staff: why its latest run was an error.
     times_recorded = models.IntegerField(default=0)
 
@@ -112,7 +128,7 @@ class Attempt(OfStudent):
 
     class Meta:
         indexes = (
-            models.Index(fields=["offering", "member", "at"]),
+            models.Index(fields=["offering", "member", "at"], name="attempts"),
             models.Index(fields=["queued", "id"], condition=Q(queued__isnull=False), name="queue"),
         )
 
@@ -142,7 +158,7 @@ class Mark(OfStudent):
     points = models.JSONField()
     comment = models.TextField(blank=True)
     version = models.CharField(max_length=20, blank=True)
-    at = models.DateTimeField(auto_now=True)
+    at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         unique_together = ("offering", "member", "problem")

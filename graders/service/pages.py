@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.messages import get_messages
+from django.core.exceptions import TooManyFilesSent
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -17,6 +18,7 @@ from django.utils.http import content_disposition_header
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from graders.course.outline import Outline
+from graders.intake.limits import FILES
 from graders.publish.markup import templates
 from graders.service.models import Member, Offering
 from graders.service.snapshots import outline_of
@@ -85,13 +87,24 @@ def not_found(request: HttpRequest, exception: object = None) -> HttpResponse:
     return notice(request, "Nothing here", "This page does not exist, or is not open to you.", 404)
 
 
+def bad_request(request: HttpRequest, exception: object) -> HttpResponse:
+    text = f"Nothing was saved. Send at most {FILES:,} files, or else one zip."
+    if not isinstance(exception, TooManyFilesSent):
+        text = f"Nothing was saved. Try again from {settings.URL}."
+    return _bare_notice("That request could not be read", text, 400)
+
+
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     text = "Nothing was saved. Allow cookies, go back, reload the page and send it again."
-    return notice(request, "That form has expired", text, 403)
+    return notice(request, "That form has expired, or was cut off", text, 403)
 
 
 def broken(request: HttpRequest) -> HttpResponse:
-    """Rendered without the request, since the database may be what failed."""
     text = "Go back and try again. Work is handed in only once you have its receipt."
-    context = {"title": "Something went wrong on our side", "text": text, "request": None}
-    return HttpResponse(render_to_string("notice.html", context), status=500)
+    return _bare_notice("Something went wrong on our side", text, 500)
+
+
+def _bare_notice(title: str, text: str, status: int) -> HttpResponse:
+    """Rendered without the request, which may have no user yet, or no database."""
+    context = {"title": title, "text": text, "request": None}
+    return HttpResponse(render_to_string("notice.html", context), status=status)

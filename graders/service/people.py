@@ -1,9 +1,10 @@
 """Members, and how they are matched to a roster's rows."""
 
+import re
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from graders.errors import GraderError
 from graders.grading.roster import Matching, Roster, Student, match_roster
@@ -17,8 +18,9 @@ def students() -> QuerySet[Member]:
 
 
 def searched(members: QuerySet[Member], text: str) -> QuerySet[Member]:
-    for word in text.replace("\0", "").split()[:10]:
-        fields = Q(name__icontains=word) | Q(email__icontains=word) | Q(student_id__icontains=word)
+    # On SQLite, `icontains` ignores the case of ASCII letters alone.
+    for word in map(re.escape, text.replace("\0", "").split()[:10]):
+        fields = Q(name__iregex=word) | Q(email__iregex=word) | Q(student_id__iregex=word)
         members = members.filter(fields)
     return members
 
@@ -42,6 +44,7 @@ def match_members(roster: Roster, members: Iterable[Member]) -> Matching:
 @transaction.atomic
 def import_roster(roster: Roster, who: Member, drop_others: bool) -> str:
     """Add the new and update the known, or change nothing and say why. No work is deleted."""
+    Member.objects.select_for_update(no_key=True).earliest("pk")  # One import at a time.
     members = {str(member.pk): member for member in Member.objects.all()}
     listed = [m for m in members.values() if m.email or not m.is_staff]
     matching = match_members(roster, listed)
@@ -69,7 +72,7 @@ def _filled(member: Member, row: Student, roster: Roster) -> Member:
     if member.is_staff:
         return member
     if member.email and email not in ("", member.email):
-        member.links_used = F("links_used") + 1  # Links sent to the old address stop working.
+        member.shut_out()  # The old address may have been someone else's.
     # Moodle numbers its participants afresh for each assignment.
     system_id = "" if roster.kind == "moodle" else row.system_id or row.login
     member.name, member.email = " ".join(row.name.split()) or member.name, email or member.email

@@ -1,9 +1,11 @@
 """Run the web server and the workers, and start again whichever of them stops."""
 
 import gc
+import io
 import logging
 import multiprocessing
 import os
+import resource
 import signal
 import socket
 import sys
@@ -11,10 +13,10 @@ import time
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
-from typing import Any
+from typing import IO, Any
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
+from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
@@ -24,6 +26,7 @@ from graders.sandbox.landlock import call_libc
 Job = Callable[[], None]
 
 _SET_PARENT_DEATH_SIGNAL = 1
+_STALL_SECONDS = 60
 
 
 def supervise(jobs: Sequence[Job]) -> None:
@@ -73,6 +76,27 @@ def grade() -> None:
         worker.work()
 
 
+class _WholeBody(io.IOBase):
+    """gunicorn ends a body that was cut off as if it were whole, and Django keeps what came."""
+
+    def __init__(self, body: IO[bytes], client: socket.socket) -> None:
+        self.body, self.client = body, client
+
+    def read(self, size: int) -> bytes:
+        self.client.settimeout(_STALL_SECONDS)  # Or a laptop that was shut keeps a thread for good.
+        data = self.body.read(size)
+        self.client.settimeout(None)
+        if len(data) < size:  # Django asks for no more than Content-Length promised.
+            raise ConnectionError("The request was cut off.")
+        return data
+
+
+class _Application(WSGIHandler):
+    def __call__(self, environ: Any, start_response: Any) -> Any:
+        environ["wsgi.input"] = _WholeBody(environ["wsgi.input"], environ["gunicorn.socket"])
+        return super().__call__(environ, start_response)
+
+
 class WebServer(BaseApplication):  # type: ignore[misc]
     def __init__(self, listener: socket.socket, processes: int) -> None:
         self._options = {
@@ -92,8 +116,9 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, self._options[name])
 
     def load(self) -> Any:
-        application = get_wsgi_application()
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # Django opens each uploaded file.
         reverse("home")  # Imports every view before the fork.
         gc.freeze()
         gc.set_threshold(50_000)  # A class's results are many small objects, and no cycles.
-        return application
+        return _Application()

@@ -6,12 +6,13 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.db import Error, connection, transaction
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce, Now
 
 from graders.grading.result import Result
+from graders.policy import answer_version
 from graders.service.models import AGAIN, Attempt, Change, Member, Offering, Outcome
-from graders.service.snapshots import edits_to, take_snapshot
+from graders.service.snapshots import difference, outline_of, take_snapshot
 
 
 def unclaimed() -> QuerySet[Attempt]:
@@ -53,21 +54,23 @@ def holding(attempt: Attempt) -> Iterator[None]:
 @transaction.atomic
 def record(attempt: Attempt, result: Result, score: float) -> None:
     """Does nothing if the turn has passed on. A failed regrade leaves the earlier result."""
-    row, failed = _while_ours(attempt), attempt.status == "graded" != result.status
-    drew = any(problem.verdict.picture is not None for problem in result.problems.values())
-    found = {} if failed else {"status": result.status, "score": score, "has_picture": drew}
+    row = _while_ours(attempt)
+    failed = attempt.status == "graded" and result.status != "graded"
     trouble = result.reason.replace("\0", "") if failed or result.status == "error" else ""
-    done = {"queued": None, "lease": None, "turn": F("turn") + 1, "trouble": trouble}
-    if not row.update(**done, **found, times_recorded=F("times_recorded") + 1) or failed:
+    done = {"queued": None, "lease": None, "times_recorded": F("times_recorded") + 1}
+    if not row.update(**done, turn=F("turn") + 1, trouble=trouble) or failed:
         return
+    written = (name for name, problem in result.problems.items() if problem.rubric)
+    to_mark = {name: answer_version(result, name) for name in written}
+    Attempt.objects.filter(pk=attempt.pk).update(status=result.status, score=score, to_mark=to_mark)
     Outcome(attempt=attempt, json=result.model_dump_json()).save()
-    if attempt.status != "waiting" and (attempt.status, attempt.score) != (result.status, score):
-        cause = Change.objects.filter(offering=attempt.offering, is_regrade=True).first()
-        before = f"{attempt.score:g}" if attempt.status == "graded" else attempt.status
-        after = f"{score:g}" if result.status == "graded" else result.status
+    before = f"{attempt.score:g}" if attempt.status == "graded" else attempt.status
+    after = f"{score:g}" if result.status == "graded" else result.status
+    if before not in ("waiting", after):
+        cause = Change.objects.filter(offering=attempt.offering, is_regrade=True).latest("pk")
         Change.objects.create(
-            who=cause.who if cause else None,
-            why=cause.why if cause else "",
+            who=cause.who,
+            why=cause.why,
             offering=attempt.offering,
             member=attempt.member,
             what=f"The regrade moved receipt {attempt.pk} from {before} to {after}",
@@ -76,16 +79,17 @@ def record(attempt: Attempt, result: Result, score: float) -> None:
 
 def regrade(offering: Offering, who: Member, why: str) -> str:
     """Adopt the course's present files, and say what follows. New dates alone run nothing."""
-    only_dates = edits_to(offering) == "dates"
-    take_snapshot(offering)
-    attempts = Attempt.objects.filter(offering=offering)
-    attempts = attempts.none() if only_dates else attempts
-    again = {"queued": Coalesce("queued", AGAIN), "turn": F("turn") + 1, "lease": None, "tries": 0}
-    with transaction.atomic():
-        offering.save(update_fields=["snapshot", "withheld"])
-        newest = attempts.aggregate(pk=Max("pk"))["pk"] or 0
-        count = attempts.update(**again)
-        what = "Applied the new dates" if only_dates else f"Queued every attempt again ({count})"
+    snapshot = take_snapshot(offering.name)
+    with offering.locked():
+        before = outline_of(offering)
+        offering.snapshot_id, offering.withheld = snapshot
+        offering.save()
+        what = "Applied the new dates"
+        if difference(before, outline_of(offering)) != "dates":
+            # The new turn voids whatever a worker is now making of the old copy.
+            count = Attempt.objects.filter(offering=offering).update(
+                queued=Coalesce("queued", AGAIN), turn=F("turn") + 1, lease=None, tries=0
+            )
+            what = f"Queued every attempt again ({count})"
         Change.objects.create(who=who, offering=offering, what=what, why=why, is_regrade=True)
-    attempts.filter(pk__gt=newest).update(**again)  # These arrived before the commit.
     return what

@@ -49,6 +49,7 @@ if _site.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
 # Cookies ignore ports, and one machine may serve two courses.
 SESSION_COOKIE_NAME = f"session{_site.port or ''}"
+CSRF_COOKIE_NAME = f"csrf{_site.port or ''}"
 SESSION_COOKIE_AGE = 120 * 86400
 CSRF_FAILURE_VIEW = "graders.service.pages.stale_form"
 DATA_UPLOAD_MAX_NUMBER_FILES = limits.FILES

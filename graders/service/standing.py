@@ -1,17 +1,19 @@
 """Which attempt counts for each student, and the grade that the policy makes of it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import Case, Max, Q, QuerySet, When, Window
 from django.db.models.functions import RowNumber
 
 from graders.grading.result import Result
-from graders.policy import DAYS_LATE, Grade, Lateness, grade_of, lateness
+from graders.grading.submission import Origin
+from graders.policy import DAYS_LATE, FINAL, Grade, Lateness, grade_of, lateness
 from graders.service.models import Attempt, Extension, Mark, Member, Offering, OfStudent, Outcome
 from graders.service.snapshots import outline_of
 
@@ -28,6 +30,7 @@ class Entry(NamedTuple):
     score: float
     timed: bool
     late: bool | None
+    to_mark: dict[str, str]
 
 
 @dataclass
@@ -36,8 +39,8 @@ class Standings:
 
     offering: Offering
     members: Sequence[Member]
-    # For a student's own count of slip days. Which attempt is best would reveal hidden scores.
-    discreet: bool = False
+    discreet: bool = False  # For a student: which attempt is best would reveal withheld scores.
+    spent: Counter[int] | None = None  # Each student's slip days on earlier work, if it is known.
 
     def __post_init__(self) -> None:
         self.outline = outline_of(self.offering)
@@ -59,16 +62,14 @@ class Standings:
         return {mark.member_id: mark for mark in self._rows(Mark).filter(problem=DAYS_LATE)}
 
     @cached_property
-    def _spent_before(self) -> dict[int, int]:
-        spent: dict[int, int] = defaultdict(int)
-        if self.outline.due and self.outline.course.settings.late.slip_days:
-            for offering in by_due_time():
-                if offering.pk == self.offering.pk:
-                    break
-                earlier = Standings(offering, self.members, self.discreet)
-                earlier._spent_before = spent
-                for member in earlier.maybe_late():
-                    spent[member.pk] += earlier.counted(member)[1].slip_days
+    def _spent_before(self) -> Counter[int]:
+        if self.spent is not None or not self.outline.course.settings.late.slip_days:
+            return self.spent or Counter()
+        spent: Counter[int] = Counter()
+        for offering in takewhile(lambda other: other != self.offering, by_due_time()):
+            late = Standings(offering, self.members)._maybe_late()
+            earlier = Standings(offering, late, self.discreet, spent)
+            spent = spent + Counter({m.pk: earlier.counted(m)[1].slip_days for m in late})
         return spent
 
     @cached_property
@@ -79,11 +80,10 @@ class Standings:
         dues = [outline.due, *self.extensions.values(), *placed]
         return min((due for due in dues if due and due.tzinfo), default=None)
 
-    def maybe_late(self) -> list[Member]:
+    def _maybe_late(self) -> list[Member]:
         late = self._rows(Attempt).filter(self._is_late).values_list("member", flat=True)
         found = {*late.distinct(), *self._days_set}
-        self.members = [member for member in self.members if member.pk in found]
-        return self.members
+        return [member for member in self.members if member.pk in found]
 
     @property
     def _is_late(self) -> Q:
@@ -106,15 +106,14 @@ class Standings:
         return lateness(self.outline, member.origin(), member.person, extension=own).due
 
     def lateness(self, member: Member, entry: Entry | Attempt | None) -> Lateness:
-        sent = entry.at if entry and entry.timed else None
         said = self._days_set.get(member.pk)
         return lateness(
             self.outline,
-            member.origin(sent, entry.late if entry else None),
+            _origin(member, entry),
             member.person,
             slip_days_spent=self._spent_before[member.pk],
             extension=self.extensions.get(member.pk),
-            days=int(said.points[0]) if said and entry and entry.at <= said.at else None,
+            days=int(said.points[0]) if said and entry and _is_later(said, entry.at) else None,
         )
 
     def counted(self, member: Member) -> tuple[Entry | None, Lateness]:
@@ -131,23 +130,28 @@ class Standings:
         return entry, late if late and usable else self.lateness(member, None)
 
     def grades(self) -> Iterator[tuple[Member, Entry | None, Grade]]:
-        marks, doubts = defaultdict(list), defaultdict(list)
+        marks: dict[int, dict[str, Mark]] = defaultdict(dict)
         for mark in self._rows(Mark):
-            marks[mark.member_id].append(mark.plain)
+            marks[mark.member_id][mark.problem] = mark
+        doubts = defaultdict(list)
         unsettled = self._rows(Attempt).filter(Q(queued__isnull=False) | ~Q(trouble=""))
         for pk, trouble, at in unsettled.values_list("member", "trouble").annotate(Max("at")):
-            said = f"An attempt could not be graded: {trouble}"
-            doubts[pk].append((at, said if trouble else "An attempt is waiting to be graded."))
+            # A final score that staff set afterwards settles what could not be graded.
+            if not (trouble and _is_later(marks[pk].get(FINAL), at)):
+                said = f"An attempt could not be graded: {trouble}"
+                doubts[pk].append((at, said if trouble else "An attempt is waiting to be graded."))
         for member, entry, late, result in self._results():
-            # Days late that staff set before this attempt came do not apply to it.
-            days = self._days_set.get(member.pk)
-            spent = DAYS_LATE if days and entry and entry.at > days.at else None
-            in_force = (mark for mark in marks[member.pk] if mark.problem != spent)
-            grade = grade_of(self.outline, result, in_force, late, member.person)
-            holds = [
-                why for at, why in doubts[member.pk] if self._best or not entry or at >= entry.at
-            ]
-            yield member, entry, grade.held(*holds) if result.status == "graded" else grade
+            own = marks[member.pk]
+            if entry and not _is_later(own.get(DAYS_LATE), entry.at):
+                own.pop(DAYS_LATE, None)
+            plain = {problem: mark.plain for problem, mark in own.items()}
+            grade = grade_of(self.outline, result, plain.values(), late, member.person)
+            if entry and result.status == "graded":
+                holds = (why for at, why in doubts[member.pk] if self._best or at >= entry.at)
+                grade = grade.held(*holds)
+            elif entry and entry.status == "error" and FINAL in own and not doubts[member.pk]:
+                grade = replace(grade, marks={FINAL: plain[FINAL]})
+            yield member, entry, grade
 
     def _results(self) -> Iterator[tuple[Member, Entry | None, Lateness, Result]]:
         for start in range(0, len(self.members), _FEW):
@@ -155,18 +159,27 @@ class Standings:
             wanted = [entry.pk for _, entry, _ in chosen if entry]
             saved = dict(Outcome.objects.filter(pk__in=wanted).values_list("pk", "json"))
             for member, entry, late in chosen:
-                result = Result(
-                    assignment=self.offering.name, origin=member.origin(), status="missing"
-                )
-                if entry and entry.pk in saved:
-                    own = member.origin(entry.at if entry.timed else None, entry.late)
+                origin, name = _origin(member, entry), self.offering.name
+                if not entry:
+                    result = Result(assignment=name, origin=origin, status="missing")
+                elif entry.status == "waiting":
+                    reason = "In the queue."
+                    result = Result(assignment=name, origin=origin, status="error", reason=reason)
+                else:
                     result = Result.model_validate_json(saved[entry.pk])
-                    result = result.model_copy(update={"origin": own})
-                elif entry:
-                    result = result.model_copy(
-                        update={"status": "error", "reason": "In the queue."}
-                    )
+                    result = result.model_copy(update={"origin": origin})
                 yield member, entry, late, result
+
+
+def _origin(member: Member, entry: Entry | Attempt | None) -> Origin:
+    return (
+        member.origin(entry.at if entry.timed else None, entry.late) if entry else member.origin()
+    )
+
+
+def _is_later(mark: Mark | None, sent: datetime) -> bool:
+    """What staff say of lateness, or of an error, is about the attempts that had come by then."""
+    return mark is not None and mark.at >= sent
 
 
 def by_due_time() -> list[Offering]:
@@ -177,6 +190,18 @@ def by_due_time() -> list[Offering]:
         return due.timestamp() if due else float("inf"), offering.name
 
     return sorted(Offering.objects.all(), key=place)
+
+
+def course_scores(members: Sequence[Member]) -> dict[str, list[float | None]]:
+    """Each assignment's settled scores, in the order of `members`."""
+    scores: dict[str, list[float | None]] = {}
+    spent: Counter[int] = Counter()
+    for offering in by_due_time():
+        scores[offering.name] = []
+        for member, _, grade in Standings(offering, members, spent=spent.copy()).grades():
+            scores[offering.name].append(grade.settled)
+            spent[member.pk] += grade.late.slip_days
+    return scores
 
 
 def slip_days_left(member: Member) -> int | None:

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
-from graders.errors import GraderError, UnreadableError
+from graders.errors import GraderError
 from graders.grading.result import fingerprint
 from graders.grading.roster import match_roster
 from graders.intake import Upload, find_uploads, limits
@@ -20,7 +19,7 @@ from graders.service.snapshots import outline_of
 
 Files = list[tuple[str, bytes]]
 
-_DAY = timedelta(days=1)
+_DAY, _DOUBLE_CLICK = timedelta(days=1), timedelta(seconds=10)
 _BYTES_A_DAY = 1_000 * limits.MB
 
 
@@ -47,14 +46,15 @@ def allowance(offering: Offering, member: Member) -> Allowance:
 
 def receive(offering: Offering, member: Member, files: Files) -> Attempt:
     now = timezone.now()  # Waiting for the database makes no one late.
-    with transaction.atomic():
-        Member.objects.select_for_update().get(pk=member.pk)  # Two uploads at once count as two.
-        earlier = Attempt.objects.filter(offering=offering, member=member).order_by("at").last()
-        if earlier and earlier.status == "waiting" and earlier.digest == _digest(files):
-            return earlier  # A double click.
+    attempt = _attempt(files, offering=offering, member=member, at=now)
+    with offering.locked():
+        last = Attempt.objects.filter(offering=offering, member=member).order_by("at").last()
+        is_fresh = last and (last.status == "waiting" or now - last.at < _DOUBLE_CLICK)
+        if last and is_fresh and last.digest == attempt.digest:
+            return last
         if not allowance(offering, member).left:
             raise GraderError("You have no attempts left for now, so that file was not handed in.")
-        return _store(Attempt(offering=offering, member=member, at=now), files)
+        return _store(attempt, files)
 
 
 def receive_batch(offering: Offering, paths: list[Path], who: Member) -> tuple[int, list[str]]:
@@ -66,7 +66,7 @@ def receive_batch(offering: Offering, paths: list[Path], who: Member) -> tuple[i
         for student in matching.matched.get(upload.origin.student, ()):
             try:
                 added += _add_for(offering, Member.objects.get(pk=student.row), upload, who)
-            except UnreadableError as fault:
+            except GraderError as fault:
                 faults.append(f"{upload.origin.student}: {fault}")
     return added, faults
 
@@ -76,21 +76,28 @@ def _add_for(offering: Offering, member: Member, upload: Upload, who: Member) ->
     sent = upload.origin.submitted_at
     at = outline.late.placed(sent, like=outline.due or timezone.now()) if sent else timezone.now()
     own = {"offering": offering, "member": member}
-    with transaction.atomic():
-        if Attempt.objects.filter(**own, digest=_digest(files), by_staff=True).exists():
-            return False
-        attempt = Attempt(**own, at=at, timed=bool(sent), late=upload.origin.late, by_staff=True)
+    attempt = _attempt(
+        files, **own, at=at, timed=bool(sent), late=upload.origin.late, by_staff=True
+    )
+    with offering.locked():
+        earlier = Attempt.objects.filter(**own, by_staff=True).order_by("pk")
+        same = earlier.filter(digest=attempt.digest, late=attempt.late)
+        if repeated := (same.filter(at=at) if sent else same).last():
+            if sent or repeated == earlier.last():
+                return False
+            # With no times, an old download looks the same as a student who went back.
+            raise GraderError(f"It repeats receipt {repeated.pk}, which later work replaced.")
         what = f"Uploaded receipt {_store(attempt, files).pk}"
         Change.objects.create(**own, who=who, what=what, why="Part of a batch")
     return True
 
 
-def _digest(files: Files) -> str:
-    return fingerprint(*(part for file in files for part in file))
+def _attempt(files: Files, **fields: object) -> Attempt:
+    digest = fingerprint(*(part for file in files for part in file))
+    return Attempt(digest=digest, size=sum(len(data) for _, data in files), **fields)
 
 
 def _store(attempt: Attempt, files: Files) -> Attempt:
-    attempt.digest, attempt.size = _digest(files), sum(len(data) for _, data in files)
     attempt.save()
     for name, data in files:
         printable = "".join(filter(str.isprintable, name))

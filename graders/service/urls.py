@@ -5,6 +5,7 @@ from django.urls import path
 
 from graders.service.views import course, exports, grading, people, sign_in, student
 
+handler400 = "graders.service.pages.bad_request"
 handler404 = "graders.service.pages.not_found"
 handler500 = "graders.service.pages.broken"
 

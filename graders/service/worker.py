@@ -1,6 +1,8 @@
 """A grading process. It keeps its warm parent and its judges from one attempt to the next."""
 
 import logging
+import shutil
+import tempfile
 import time
 from contextlib import ExitStack, suppress
 
@@ -13,6 +15,7 @@ from graders.course.course import Course
 from graders.errors import GraderError
 from graders.grading.judge import Judge
 from graders.grading.result import Result
+from graders.intake.limits import MB
 from graders.policy import grade_of
 from graders.sandbox import Program, Sandbox
 from graders.service.models import Attempt, Offering
@@ -21,6 +24,7 @@ from graders.service.snapshots import outline_of, unpacked
 from graders.service.uploads import upload_of
 
 _MOST_TRIES = 5
+_ROOM = 200 * MB
 _PRELOAD = (
     *("matplotlib.pyplot", "scipy.linalg", "scipy.stats", "seaborn", "sklearn.linear_model"),
     *("sklearn.model_selection", "statsmodels.api", "statsmodels.formula.api"),
@@ -37,6 +41,7 @@ class Worker(ExitStack):
     def step(self) -> bool:
         """Grade the next attempt, if there is one. An idle worker gets ready for later ones."""
         try:
+            _require_room()
             if attempt := claim():
                 with holding(attempt):
                     result = self._result(attempt)
@@ -44,8 +49,8 @@ class Worker(ExitStack):
                     record(attempt, result, score or 0)
                 return True
             self._warm_one()
-        except Error as error:
-            logging.warning("The database is not answering: %s", error)
+        except (Error, OSError) as error:
+            logging.warning("Grading waits: %s", error)
             connection.close()
             time.sleep(1)
         return False
@@ -91,6 +96,13 @@ class Worker(ExitStack):
             self._warmed.add(cold)
             with suppress(GraderError):  # It is reported with each attempt that it touches.
                 self._judge(*cold)
+
+
+def _require_room() -> None:
+    """On a full disk, a right notebook that saves a file would fail."""
+    for folder in (tempfile.gettempdir(), settings.DATA):
+        if shutil.disk_usage(folder).free < _ROOM:
+            raise OSError(f"{folder} has less than {_ROOM // MB} MB free")
 
 
 def _is_running(sandbox: Sandbox) -> bool:

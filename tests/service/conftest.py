@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -46,6 +47,14 @@ class Site(SimpleNamespace):
     def act(self, path, name="hw", **fields):
         url = f"/staff/assignments/{name}/{path}/"
         return self.staff.post(url, {"why": "A reason", **fields}, follow=True)
+
+    def hidden(self, path, field):
+        page = self.staff.get(f"/staff/assignments/hw/{path}/", follow=True).text
+        return re.search(rf'name="{field}" value="([^"]+)"', page)[1]
+
+    def override(self, member, **fields):
+        path = f"students/{member.pk}"
+        return self.act(path, **{"override": "", "seen": self.hidden(path, "seen")} | fields)
 
     def hand_in(self, client, text, name="hw", graded=True, at=None):
         from graders.service.models import Attempt

@@ -3,7 +3,6 @@ import re
 import socket
 import subprocess
 import sys
-import threading
 from datetime import timedelta
 
 import pytest
@@ -93,37 +92,6 @@ def test_links_that_do_not_work(site):
     for link in (expired, altered, readdressed, dropped):
         assert site.client().post(link).status_code == 410
     assert site.three.get("/").url == "/sign-in/"
-
-
-def smtp_server(listener, mails):
-    with listener.accept()[0] as client, client.makefile("rwb", 0) as stream:
-        stream.write(b"220 ready\r\n")
-        for line in stream:
-            if line.upper().startswith(b"DATA"):
-                stream.write(b"354 go on\r\n")
-                mails.append(b"".join(iter(stream.readline, b".\r\n")).decode())
-            stream.write(b"221 bye\r\n" if line.upper().startswith(b"QUIT") else b"250 ok\r\n")
-
-
-def test_a_link_is_mailed_once_to_the_roster_alone(site, caplog):
-    from django.test import override_settings
-
-    mails, before = [], set(threading.enumerate())
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.settimeout(10)
-        threading.Thread(target=smtp_server, args=(listener, mails), daemon=True).start()
-        smtp = {"EMAIL_HOST": "127.0.0.1", "EMAIL_PORT": listener.getsockname()[1]}
-        with override_settings(**smtp, EMAIL_USE_TLS=False, EMAIL_TIMEOUT=2):
-            pages = {
-                site.client().post("/sign-in/", {"email": email}, HTTP_HOST="localhost:1").text
-                for email in ("S1@example.edu ", "s1@example.edu", "nobody@example.edu")
-            }
-            for thread in set(threading.enumerate()) - before:
-                thread.join(10)
-    assert (len(pages), len(mails), caplog.messages) == (1, 1, [])
-    assert "To: s1@example.edu" in mails[0]
-    link = re.search(r"http://127.0.0.1:8000/sign-in/\S+", mails[0])[0]
-    assert site.client().post(link).url == "/"
 
 
 def test_a_foreign_host_and_a_large_body_are_refused(site):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from bench.service import Site
+from bench.servers import Site
 from tests.service import course
 
 CHROMIUM = shutil.which("chromium")

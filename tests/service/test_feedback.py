@@ -44,10 +44,7 @@ def test_a_choice_that_is_no_option_is_pointed_out(site):
 
 def test_marks_wait_for_publication_and_rubrics_never_show(site):
     attempt = site.hand_in(site.one, work())
-    version = re.search(
-        r'name="version" value="(\w+)"',
-        site.staff.get("/staff/assignments/hw/mark/why/", follow=True).text,
-    )[1]
+    version = site.hidden("mark/why", "version")
     site.act(f"mark/why/{site.one.member.pk}", line=["0"], comment="COMMENT", version=version)
     assert not re.search("RUBRIC|MODEL|COMMENT|2 / 3", seen(site, attempt))
     site.act("publish")

@@ -24,8 +24,7 @@ def past(site):
 
 def mark(site, client, **fields):
     path = f"mark/why/{client.member.pk}"
-    page = site.staff.get(f"/staff/assignments/hw/{path}/").text
-    return site.act(path, version=re.search(r'name="version" value="(\w+)"', page)[1], **fields)
+    return site.act(path, version=site.hidden(path, "version"), **fields)
 
 
 def filled(page):
@@ -68,7 +67,7 @@ def test_extensions_and_overrides_count_and_are_logged(past):
         {"override": "", "problem": "gradient", "points": 1, "why": ""},
         {"override": "", "problem": "gradient", "points": "", "why": "Undone"},
     ):
-        past.act(student, **fields)
+        past.act(student, seen=past.hidden(student, "seen"), **fields)
         finals.append(past.table()[0]["final"])
     assert finals == ["4", "4.5", "5", "7", "7", "7", "5"]
     log = past.staff.get("/staff/log/").text
@@ -159,7 +158,7 @@ def test_from_an_lms_and_back(site, tmp_path, kind):
     site.drain()
     assert [row["total"] for row in site.table()] == ["7", "", "5"]
     for member in students():
-        site.act(f"students/{member.pk}", override="", problem="final", points=6)
+        site.override(member, problem="final", points=6)
     assert export.scores(filled(site.act("export", file=site.file(*gradebook)).text)) == ["6"] * 3
 
 

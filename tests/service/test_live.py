@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from bench.service import Site, Visitor, has_cluster, rush, wait_for
+from bench.rush import rush
+from bench.servers import Site, Visitor, has_cluster, wait_for
 from tests.service import course
 
 NEEDS_CLUSTER = pytest.mark.skipif(not has_cluster(), reason="needs postgres and redis-server")

@@ -14,15 +14,15 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from graders.course.course import Course
-from graders.course.outline import load_outline
+from graders.course.outline import Outline, load_outline
 from graders.errors import GraderError
 from graders.intake.entries import tidy
 from graders.service import forms, queue
-from graders.service.marking import marked, to_mark, with_graded_work
+from graders.service.marking import piles
 from graders.service.models import Attempt, Change, Offering
 from graders.service.pages import Visit, keep_time_of, listing, offering_for, page, when
 from graders.service.people import searched, students
-from graders.service.snapshots import edits_to, outline_of, take_snapshot
+from graders.service.snapshots import difference, outline_of, take_snapshot
 from graders.service.standing import Standings, by_due_time
 from graders.service.uploads import receive_batch
 
@@ -48,22 +48,20 @@ def dashboard(request: Visit) -> HttpResponse:
 
 def set_up(request: Visit, name: str) -> HttpResponse:
     """The first save releases the assignment, and copies the course for it to run from."""
-    offering = Offering.objects.filter(name=name).first() or Offering(name=name)
-    if not offering.pk and name not in Course.load(settings.COURSE).assignment_files:
+    offering = Offering.objects.filter(name=name).first()
+    if not offering and name not in Course.load(settings.COURSE).assignment_files:
         raise Http404
-    outline = (
-        outline_of(offering) if offering.pk else load_outline(Course.load(settings.COURSE), name)
-    )
+    outline = outline_of(offering) if offering else _outline_in_folder(name)
     keep_time_of(outline)
-    initial = {} if offering.pk else {"opens": timezone.now()}
-    form = forms.Settings(request.POST or None, instance=offering, initial=initial)
+    form = forms.Settings(request.POST or None, instance=offering or Offering(opens=timezone.now()))
     if not form.is_valid():
         context = {"form": form, "outline": outline, "zone": timezone.get_current_timezone_name()}
-        return render(request, "set_up.html", {**context, "offering": offering})
-    if not offering.pk:
-        take_snapshot(offering)
+        return render(request, "set_up.html", {**context, "offering": form.instance})
+    chosen = {field: form.cleaned_data[field] for field in form.Meta.fields}
+    if not offering:
+        chosen["snapshot_id"], chosen["withheld"] = take_snapshot(name)
     with transaction.atomic():
-        offering.save(update_fields=form.Meta.fields if offering.pk else None)
+        offering, _ = Offering.objects.update_or_create(chosen, name=name)
         what = (
             f"Opens {when(offering.opens) if offering.opens else 'never'}; {offering.feedback} "
             f"feedback; {offering.attempts_a_day} attempts a day; the {offering.counts} counts"
@@ -73,29 +71,32 @@ def set_up(request: Visit, name: str) -> HttpResponse:
     return redirect("class", name)
 
 
+def _outline_in_folder(name: str) -> Outline:
+    return load_outline(Course.load(settings.COURSE), name)
+
+
 def overview(request: Visit, name: str) -> HttpResponse:
     offering = offering_for(request, name)
-    attempts = Attempt.objects.filter(offering=offering)
     listed = listing(request, searched(students(), request.GET.get("q", "")))
     try:
-        edits = str(edits_to(offering))
+        edits = str(difference(outline_of(offering), _outline_in_folder(name)))
     except GraderError as error:
         edits = str(error)
+    counts = Attempt.objects.filter(offering=offering).aggregate(
+        attempts=Count("pk"),
+        waiting=Count("queued"),
+        errors=Count("pk", filter=~Q(trouble="")),
+        graded=Count("member", distinct=True, filter=Q(status="graded", member__in=students())),
+    )
     return page(
         request,
         "class.html",
         offering,
         listed=listed,
         rows=list(Standings(offering, list(listed)).grades()),
-        counts=attempts.aggregate(
-            attempts=Count("pk"), waiting=Count("queued"), errors=Count("pk", filter=~Q(trouble=""))
-        ),
-        graded=with_graded_work(offering).count(),
+        counts=counts,
         size=students().count(),
-        progress={
-            problem: (len(marked(offering, problem).intersection(order)), len(order))
-            for problem, order in to_mark(offering).items()
-        },
+        piles=piles(offering),
         edits=edits,
     )
 
@@ -147,8 +148,8 @@ def batch(request: Visit, name: str) -> HttpResponse:
         except GraderError as error:
             raise GraderError(str(error).replace(f"{scratch}/", "")) from error
     left_out = (
-        f" Left out: {len(faults)}. Import the LMS's gradebook under People, or name each file for "
-        "its student's email or ID. Then send it again."
+        f" Left out: {len(faults)}. For work that matches no student, import the LMS's gradebook "
+        "under People, or name each file for its student's email or ID. Then send it again."
     )
     messages.success(request, f"New submissions queued: {added}.{left_out if faults else ''}")
     for fault in faults[:_FAULTS_SHOWN]:

@@ -4,7 +4,6 @@ import base64
 
 from django.http import HttpResponse
 
-from graders.intake import read_roster
 from graders.publish.grades import grade_row, grades_csv
 from graders.publish.lms_gradebook import choose_column, fill_gradebook
 from graders.publish.report import Report
@@ -12,8 +11,8 @@ from graders.service import forms
 from graders.service.pages import Visit, download, offering_for, page
 from graders.service.people import match_members, students
 from graders.service.snapshots import outline_of
-from graders.service.standing import Standings, by_due_time
-from graders.sheets import MAX_BYTES, Value, read_sheet, write_csv
+from graders.service.standing import Standings, course_scores
+from graders.sheets import write_csv
 
 
 def report(request: Visit, name: str) -> HttpResponse:
@@ -32,13 +31,11 @@ def grades(request: Visit, name: str) -> HttpResponse:
 
 def gradebook(request: Visit) -> HttpResponse:
     """A column for each assignment. A grade that is not settled is blank, never zero."""
-    members, offerings = list(students()), by_due_time()
-    rows: list[list[Value]] = [[m.name, m.email, m.student_id] for m in members]
-    for offering in offerings:
-        for row, (_, _, grade) in zip(rows, Standings(offering, members).grades(), strict=True):
-            row.append(grade.settled)
-    header = ["name", "email", "student_id", *(offering.name for offering in offerings)]
-    return download("gradebook.csv", write_csv([header, *rows]))
+    members = list(students())
+    scores = course_scores(members)
+    people = ([member.name, member.email, member.student_id] for member in members)
+    rows = [[*person, *own] for person, *own in zip(people, *scores.values(), strict=True)]
+    return download("gradebook.csv", write_csv([["name", "email", "student_id", *scores], *rows]))
 
 
 def export(request: Visit, name: str) -> HttpResponse:
@@ -47,8 +44,7 @@ def export(request: Visit, name: str) -> HttpResponse:
     form = forms.GradebookFile(request.POST or None, request.FILES or None)
     if not form.is_valid():
         return page(request, "export.html", offering, form=form, book=None)
-    file, members, outline = form.cleaned_data["file"], list(students()), outline_of(offering)
-    roster = read_roster(read_sheet(file.read(MAX_BYTES + 1), file.name))
+    roster, members, outline = form.roster(), list(students()), outline_of(offering)
     column = choose_column(roster, form.cleaned_data["column"], (outline.spec.title, name))
     matching = match_members(roster, members)
     found = [(member, grade) for member, _, grade in Standings(offering, members).grades()]

@@ -1,27 +1,23 @@
 """Staff keep the roster, and hand out sign-in links."""
 
-from django.contrib import messages
+from django.contrib import auth, messages
 from django.db import transaction
-from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from graders.intake import read_roster
 from graders.service import forms
 from graders.service.links import link_for
 from graders.service.models import Change, Member
 from graders.service.pages import Visit, download, listing
 from graders.service.people import import_roster, searched, students
-from graders.sheets import MAX_BYTES, read_sheet, write_csv
+from graders.sheets import write_csv
 
 
 def people(request: Visit) -> HttpResponse:
     form = forms.RosterFile(request.POST or None, request.FILES or None)
     if form.is_valid():
-        file = form.cleaned_data["file"]
-        roster = read_roster(read_sheet(file.read(MAX_BYTES + 1), file.name))
-        outcome = import_roster(roster, request.user, form.cleaned_data["drop_others"])
+        outcome = import_roster(form.roster(), request.user, form.cleaned_data["drop_others"])
         messages.success(request, f"Roster imported: {outcome}.")
         return redirect("people")
     members = Member.objects.order_by("-is_staff", "-is_active", "name", "pk")
@@ -37,13 +33,15 @@ def person(request: Visit, pk: int | None = None) -> HttpResponse:
     if not form.is_valid():
         link = link_for(member) if pk and member.is_active else ""
         return render(request, "person.html", {"form": form, "member": member, "link": link})
+    if "is_staff" in form.changed_data or ("email" in form.changed_data and form.initial["email"]):
+        member.shut_out()
     with transaction.atomic():
-        member.save(update_fields=form.Meta.fields if pk else None)
-        if {"email", "is_staff"} & set(form.changed_data):
-            Member.objects.filter(pk=member.pk).update(links_used=F("links_used") + 1)
+        member.save()
         changed = ", ".join(f"{field} {form.cleaned_data[field]}" for field in form.changed_data)
         what = f"{'Edited' if pk else 'Added'}: {changed}"
         Change.objects.create(who=request.user, member=member, what=what)
+    if member == request.user:
+        auth.update_session_auth_hash(request, member)
     messages.success(request, "Saved.")
     return redirect("person", member.pk)
 

@@ -1,17 +1,21 @@
-import threading
+"""Ask for a link, and sign in by it."""
+
 from pathlib import Path
 
 from django.conf import settings
 from django.contrib import auth
+from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from graders.grading.result import fingerprint
 from graders.service import forms
 from graders.service.links import holder_of, mail_link, use_up
 from graders.service.pages import notice
 
 _SCRIPT = Path(__file__).parents[1] / "static" / "site.js"
+_ASKS, _ASKS_SECONDS = 500, 300  # A whole lecture hall may share one IP address.
 
 
 def sign_in(request: HttpRequest) -> HttpResponse:
@@ -22,9 +26,21 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     form = forms.SignIn(request.POST or None)
     if not form.is_valid():
         return render(request, "sign_in.html", {"form": form})
-    threading.Thread(target=mail_link, args=(form.cleaned_data["email"], settings.TITLE)).start()
+    if _count_ask(request) > _ASKS or not mail_link(form.cleaned_data["email"]):
+        return notice(request, "Too many links were asked for", "Try again in 5 minutes.", 429)
     text = "If that address is on the roster, a link is on its way. At most one goes in 5 minutes."
     return notice(request, "Check your email", text)
+
+
+def _count_ask(request: HttpRequest) -> int:
+    """How many links this client has lately asked this process for."""
+    client = request.META["REMOTE_ADDR"]
+    if settings.SECURE_PROXY_SSL_HEADER:
+        # The proxy adds the last address. A client can make up any before it.
+        client = request.headers.get("X-Forwarded-For", client).split(",")[-1].strip()
+    key = fingerprint(client)
+    cache.add(key, 0, _ASKS_SECONDS)
+    return cache.incr(key)
 
 
 def enter(request: HttpRequest, token: str) -> HttpResponse:

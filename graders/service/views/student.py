@@ -1,6 +1,8 @@
 """A student's pages. Staff see them too, and anyone's attempt in full."""
 
 import threading
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
@@ -14,9 +16,12 @@ from graders.intake.limits import SUBMISSION_BYTES
 from graders.service.disclosure import View
 from graders.service.models import Attempt, File
 from graders.service.pages import Visit, download, keep_time_of, offering_for, page, when
-from graders.service.snapshots import outline_of, release_of
+from graders.service.snapshots import load_release, outline_of, unpacked
 from graders.service.standing import by_due_time, slip_days_left
 from graders.service.uploads import allowance, receive
+
+if TYPE_CHECKING:
+    from graders.course.release import Release
 
 _SHOWN = 50
 _RELEASES = threading.Lock()  # A release computes its examples on first use, and shares them.
@@ -44,10 +49,15 @@ def assignment(request: Visit, name: str) -> HttpResponse:
         view=view,
         attempts=[(attempt, view.grade_of(attempt)) for attempt in view.attempts()[:_SHOWN]],
         allowance=allowance(offering, request.user),
-        late=view.lateness(Attempt(at=timezone.now())),
+        late=view.lateness_now,
         slip_days=slip_days_left(request.user),
         limit=SUBMISSION_BYTES,
     )
+
+
+@lru_cache(maxsize=16)
+def _release(digest: str, name: str) -> "Release":
+    return load_release(unpacked(digest), name)
 
 
 def handout(request: Visit, name: str) -> HttpResponse:
@@ -58,7 +68,7 @@ def handout(request: Visit, name: str) -> HttpResponse:
     own_id = member.student_id or member.email or member.system_id
     files: dict[str, bytes] = {}
     with _RELEASES:
-        release = release_of(offering.snapshot_id, name)
+        release = _release(offering.snapshot_id, name)
         if "python" in release.assignment.spec.languages:
             files |= {f"{name}.ipynb": handout(release, {}, own_id).encode(), **release.files}
         if "r" in release.assignment.spec.languages:
