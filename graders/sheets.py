@@ -1,5 +1,6 @@
 """Tables as people save them, in CSV or xlsx: read as text, changed in place, or written anew."""
 
+import codecs
 import csv
 import io
 import math
@@ -16,7 +17,7 @@ from itertools import islice
 from pathlib import Path, PurePath
 from typing import Any
 
-import charset_normalizer
+from charset_normalizer import CharsetMatch, from_bytes
 
 from graders.errors import GraderError
 
@@ -56,20 +57,20 @@ class Sheet:
         return float(text.replace(",", ".")) if plain else None
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """A file's text, and the encoding that turns that text, BOM included, back into its bytes."""
+def decode(data: bytes) -> str:
+    return str(_as_text(data))
+
+
+def _as_text(data: bytes) -> CharsetMatch:
     # With so small a sample the first encoding that fits wins; guesses by style misread UTF-8.
-    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
-    best = charset_normalizer.from_bytes(
+    return from_bytes(
         data,
         steps=1,
         chunk_size=1,
         threshold=100,
-        cp_isolation=encodings,
+        cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"],
         preemptive_behaviour=False,
-    ).best()
-    assert best is not None  # Latin-1 fits any bytes.
-    return str(best), "utf_8_sig" if best.bom and best.encoding == "utf_8" else best.encoding
+    )[0]
 
 
 def open_sheet(path: Path) -> Sheet:
@@ -85,7 +86,7 @@ def read_sheet(data: bytes, name: str) -> Sheet:
     _require(len(data) <= MAX_BYTES, name, f"is larger than {MAX_BYTES:,} bytes")
     if data.startswith(b"PK\x03\x04"):
         return Sheet(name, _table(_workbook_rows(data, name), name), data)
-    text, _ = decode(data)
+    text = decode(data)
     is_text = "\0" not in text and not text.startswith("%PDF")
     _require(is_text, name, "holds binary data, and is neither CSV nor xlsx. Save it as either")
     delimiter = min("\t;,|", key=lambda delimiter: _unevenness(text, delimiter))
@@ -103,10 +104,11 @@ def edit_sheet(sheet: Sheet, changes: Mapping[tuple[int, int], Value]) -> bytes:
     by_row: dict[int, dict[int, str]] = {}
     for (row, column), value in changes.items():
         by_row.setdefault(row, {})[column] = _spelled(value, sheet.decimal)
-    text, encoding = decode(sheet.data)
+    text = _as_text(sheet.data)
+    encoding = "utf_8_sig" if sheet.data.startswith(codecs.BOM_UTF8) else text.encoding
     records = (
         _edit_record(cells, source, by_row[row], sheet.delimiter) if row in by_row else source
-        for row, (cells, source) in enumerate(_records(text, sheet.delimiter))
+        for row, (cells, source) in enumerate(_records(str(text), sheet.delimiter))
     )
     return "".join(records).encode(encoding, errors="replace")
 

@@ -46,7 +46,7 @@ def test_punctuation_in_cells_is_not_the_delimiter(text):
 @seeded
 @given(st.text("a1 é©Ã’\xa0\u200bβИ测😀\n"))
 def test_utf8_is_never_misread(text):
-    assert decode(text.encode())[0] == text
+    assert decode(text.encode()) == text
 
 
 @pytest.mark.parametrize(

@@ -2,55 +2,56 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import datetime
+from pathlib import PurePosixPath
 
-from graders.intake.entries import Entry
-from graders.intake.exports import Claim, Claimed
-from graders.intake.reading import ATTACHMENT
-from graders.intake.scripts import SCRIPT
+from graders.intake.entries import ATTACHMENT, BUNDLE, SCRIPT, Entry, Listing
+from graders.intake.exports import Claim
+from graders.intake.reading import is_read
 from graders.intake.upload import Upload
 
-BUNDLE = re.compile(r"\.(ipynb(\.json|\.txt)?|zip|qmd|rmd)$", re.IGNORECASE)
-"""The name of a file that stands for a whole piece of work, as a script may not."""
 _CANVAS_COPY = re.compile(r"^([^.]+)-\d\d?(?=\.)")
 
 
-def latest_attempts(claimed: Claimed) -> Iterator[Upload]:
-    students: dict[str, dict[datetime | None, Claimed]] = defaultdict(dict)
-    for file in claimed:
-        origin = file[0].origin
-        students[origin.student].setdefault(origin.submitted_at, []).append(file)
-    for attempts in students.values():
-        times = sorted(attempts, key=lambda time: time.isoformat() if time else "", reverse=True)
-        yield _merged([attempts[time] for time in times])
+def latest_attempts(claims: Iterable[Claim]) -> Iterator[Upload]:
+    students: dict[str, dict[str, list[Claim]]] = defaultdict(lambda: defaultdict(list))
+    for claim in claims:
+        students[claim.origin.student][f"{claim.origin.submitted_at}"].append(claim)
+    for by_time in students.values():
+        attempts = [by_time[time] for time in sorted(by_time, reverse=True)]
+        graded = next(filter(_has_code, attempts), attempts[0])
+        origin, files = graded[0].origin, _merged(attempts)
+        if len(attempts) > 1:
+            which = "the latest" if graded is attempts[0] else "the latest with code"
+            origin = replace(origin, notes=(f"{which} of {len(attempts)} attempts was graded",))
+        if origin.late is not None:  # Only Canvas says.
+            files += _names_before_canvas(dict(files))
+        yield Upload(origin, tuple(files), graded[0].return_name)
 
 
-def _merged(attempts: list[Claimed]) -> Upload:
+def _merged(attempts: list[list[Claim]]) -> Listing:
     """The newest work, with what came in other attempts: a PDF or a helper is often sent apart."""
-    files: list[tuple[str, Entry]] = []
+    files: Listing = []
     for attempt in attempts:
         newer = {name for name, _ in files}
-        stems = {_stem(name) for name in newer if SCRIPT.search(name)}
-        replaced = any(map(BUNDLE.search, newer))
-        files += [
-            (name, entry)
-            for _, name, entry in attempt
-            if name and name not in newer
-            if not (BUNDLE.search(name) and (replaced or _stem(name) in stems))
-        ]
-    graded = next(filter(_has_code, attempts), attempts[0])
-    claim: Claim = graded[0][0]
-    which = "the latest" if graded is attempts[0] else "the latest with code"
-    notes = (f"{which} of {len(attempts)} attempts was graded",) if len(attempts) > 1 else ()
-    if claim.origin.late is not None:
-        files += _names_before_canvas(dict(files))
-    return Upload(replace(claim.origin, notes=notes), tuple(files), claim.return_name)
+        scripts = {_stem(name) for name in newer if SCRIPT.search(name)}
+        has_bundle = any(map(BUNDLE.search, newer))
+        for name, entry in _files(attempt):
+            is_replaced = BUNDLE.search(name) and (has_bundle or _stem(name) in scripts)
+            if name not in newer and not is_replaced:
+                files.append((name, entry))
+            elif ATTACHMENT.search(name):  # A phone gives every photo the same name.
+                files.append((f"earlier-{PurePosixPath(name).name}", entry))
+    return files
 
 
-def _has_code(attempt: Claimed) -> bool:
-    return any(BUNDLE.search(name) or SCRIPT.search(name) for _, name, _ in attempt)
+def _files(attempt: list[Claim]) -> Listing:
+    return [(name, entry) for claim in attempt for name, entry in claim.files if is_read(name)]
+
+
+def _has_code(attempt: list[Claim]) -> bool:
+    return any(BUNDLE.search(name) or SCRIPT.search(name) for name, _ in _files(attempt))
 
 
 def _stem(name: str) -> str:

@@ -1,10 +1,12 @@
 """Which of a student's several notebooks and scripts is the work."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import PurePosixPath
 
+from graders.errors import UnreadableError
 from graders.grading.submission import Submission
 from graders.intake import limits
 
@@ -21,28 +23,60 @@ _STUB = re.compile(
     re.MULTILINE,
 )
 _INCLUSION = re.compile(r"""(?:from|%run|source\()[ "']{1,3}(\w+)(?: import \*|\.py|\.[Rr])""")
-_HELPER_SUFFIXES = (".py", ".r", ".md", ".txt")
+_SCRIPT = re.compile(r"(?<!\.ipynb)\.(py|r|md|txt)$", re.IGNORECASE)
+_MOST_NAMED = 3
 
 
-def best_of(works: Sequence[Submission], names: Sequence[str]) -> tuple[Submission, int]:
-    """The work that answers most of `names`, and how many. With no names, any definition counts.
+@dataclass(frozen=True, order=True)
+class _Candidate:
+    """The greater is the likelier to be the work."""
 
-    A tie goes to a notebook before a script, and then to the one with more written in it.
-    """
+    answers: int
+    is_notebook: bool
+    length: int
+    work: Submission = field(compare=False)
+
+
+def choose(works: Sequence[Submission], names: Sequence[str], faults: list[str]) -> Submission:
+    """The work that answers most of `names`. `faults` are those of files that cannot be read."""
+    if len(works) == 1 and not faults:
+        return works[0]
+    best, *others = sorted(_candidates(works, names), reverse=True)
+    # Grading a handout or a helper in place of a damaged notebook would give a false zero.
+    if faults and not best.answers:
+        raise UnreadableError(faults[0])
+    words = set(re.findall(r"\w+", _code(best.work)))
+    rivals = [
+        other
+        for other in others
+        if other.answers and other.work.cells != best.work.cells
+        if other.is_notebook or _module(other.work) not in words
+    ]
+    notes = [
+        f"{rival.work.file_name[-200:]}, which has {rival.answers} of the answers."
+        for rival in rivals
+    ]
+    notes = faults + notes
+    if more := notes[_MOST_NAMED:]:
+        notes[_MOST_NAMED:] = [f"{len(more)} more."]
+    return replace(best.work, passed_over=tuple(notes))
+
+
+def _candidates(works: Sequence[Submission], names: Sequence[str]) -> Iterator[_Candidate]:
+    """With no names, any definition in a notebook counts as an answer."""
     codes = [_code(work) for work in works]
     own = [_defined(code) for code in codes]
-    modules = {PurePosixPath(w.file_name).stem: d for w, d in zip(works, own, strict=True)}
-    merits = []
+    modules = dict(zip(map(_module, works), own, strict=True))
     for work, code, defined in zip(works, codes, own, strict=True):
         included = (modules.get(module, ()) for module in set(_INCLUSION.findall(code)))
         defined = defined.union(*included)
-        is_notebook = (
-            not work.file_name.lower().replace(".ipynb.txt", "").endswith(_HELPER_SUFFIXES)
-        )
+        is_notebook = not _SCRIPT.search(work.file_name)
         answers = len(defined & set(names)) if names else len(defined) * is_notebook
-        merits.append((answers, is_notebook, sum(len(cell.source) for cell in work.cells)))
-    best = merits.index(max(merits))
-    return works[best], merits[best][0]
+        yield _Candidate(answers, is_notebook, sum(len(cell.source) for cell in work.cells), work)
+
+
+def _module(work: Submission) -> str:
+    return PurePosixPath(work.file_name).stem
 
 
 def _code(work: Submission) -> str:

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
-import yaml
-
 from graders.grading.submission import Cell, Submission
 from graders.intake.notebooks import field_of, text_of
 
@@ -53,6 +51,8 @@ def read_document(text: str, plain_fences_run: bool) -> Submission:
 
 
 def _settings(front_matter: str) -> object:
+    import yaml  # Most classes never need it, and it would delay the sandbox's start.
+
     with suppress(yaml.YAMLError, RecursionError, ValueError):
         return yaml.load(front_matter, yaml.BaseLoader)  # Builds only text, lists and mappings.
     return None

@@ -1,4 +1,4 @@
-"""Files in a folder or a zip, listed now and read later."""
+"""Files in a folder or a zip, listed now and read later, and what their names say."""
 
 import io
 import os
@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import IO, BinaryIO, cast
 
@@ -19,15 +18,32 @@ from graders.errors import UnreadableError
 from graders.intake import limits
 from graders.intake.limits import RefusedError
 
-_CLUTTER = {"__macosx", "__pycache__", "__zip_filename__", "desktop.ini", "thumbs.db"}
-_INSTALLED = {"node_modules", "site-packages", "venv", "renv"}
-# A student with one name may be enrolled as ". Name", which is not a hidden file.
-_HIDDEN = re.compile(r"\.[^. ]|~\$")
+BUNDLE = re.compile(r"\.(ipynb(\.json|\.txt)?|zip|qmd|rmd)$", re.IGNORECASE)
+"""The name of a file that stands for a whole piece of work, as a script may not."""
+SCRIPT = re.compile(r"\.(py|r|qmd|rmd)(\.txt)?$", re.IGNORECASE)
+ATTACHMENT = re.compile(
+    r"\.(pdf|png|jpe?g|heic|heif|gif|webp|tiff?|bmp|docx?|odt|rtf|pages|html?)$", re.IGNORECASE
+)
+
+# A student may be called venv, or have a name that starts with a dot, so neither is enough.
+_CLUTTER = re.compile(
+    r"""(?:^|/)(?:
+        __macosx | __pycache__ | __zip_filename__ | desktop\.ini | thumbs\.db
+      | (?:\._|\.~|~\$)[^/]*
+      | (?!\.ipynb$)\.[^. /]+$  # Such as .DS_Store, and otter's pickled log.
+      | \.(?:git|history|ipynb_checkpoints|trash[^/]*|venv|virtual_documents)
+      | venv/(?:bin|etc|include|lib|lib64|scripts|share|pyvenv\.cfg)
+      | renv/(?:library|staging|activate\.r|settings\.\w+)
+      | lib(?:/python[\d.]+)?/site-packages
+      | node_modules/[^/]+(?=/)
+    )(?=/|$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OverflowError, ValueError)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     """A file on disk, or a member of a zip on disk or in memory."""
 
@@ -60,14 +76,14 @@ Listing = list[tuple[str, Entry]]
 
 
 def is_clutter(name: str) -> bool:
-    """Whether a path is something that a computer, not a student, put there."""
-    parts = name.lower().split("/")
-    return any(part in _CLUTTER or part in _INSTALLED or _HIDDEN.match(part) for part in parts)
+    """Whether a computer, not a student, put a file there. A folder's name ends in `/`."""
+    return bool(_CLUTTER.search(name))
 
 
 def tidy(name: str) -> str:
     """One spelling of a path, whichever system wrote it."""
-    name = unicodedata.normalize("NFC", name.encode(errors="replace").decode()).replace("\\", "/")
+    name = name.encode(errors="xmlcharrefreplace").decode()  # Names not in UTF-8 stay distinct.
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")
     root = "/" if name.startswith("/") else ""
     return root + "/".join(part for part in name.split("/") if part not in ("", "."))
 
@@ -78,24 +94,20 @@ def file_entry(path: Path) -> Entry:
     return Entry(path, status.st_size, refusal=refusal)
 
 
-def list_folder(folder: Path, depth: int = 0) -> Iterator[tuple[str, Entry]]:
-    """The files under a folder. An empty folder is listed too, so that its owner keeps a row."""
+def list_folder(folder: Path, prefix: str = "") -> Iterator[tuple[str, Entry]]:
+    """Folders are listed as well as files, so that the owner of an empty one keeps a row."""
     try:
-        with os.scandir(folder) as scan:
-            children = sorted(scan, key=lambda child: child.name)
-        for child in children:
-            name, path = tidy(child.name), Path(child.path)
-            if is_clutter(name):
-                continue
-            if child.is_dir(follow_symlinks=False) and depth <= limits.FOLDER_DEPTH + 2:
-                inside = list_folder(path, depth + 1)
-                # A class may have any number of files, but one student's are cut off at the limit.
-                found = list(islice(inside, limits.FILES + 1 if depth > 1 else None))
-                yield from ((f"{name}/{below}", entry) for below, entry in found or [("", NOTHING)])
-            else:
+        for path in sorted(folder.iterdir()):
+            name = prefix + tidy(path.name)
+            is_folder = path.is_dir() and not path.is_symlink()
+            if is_folder and name.count("/") <= 2 * limits.FOLDER_DEPTH:
+                if not is_clutter(f"{name}/"):
+                    yield f"{name}/", NOTHING
+                    yield from list_folder(path, f"{name}/")
+            elif not is_clutter(name):
                 yield name, file_entry(path)
     except OSError as fault:
-        yield "?", Entry(b"", 0, refusal=f"A folder cannot be opened: {fault.strerror}.")
+        yield f"{prefix}?", Entry(b"", 0, refusal=f"A folder cannot be opened: {fault.strerror}.")
 
 
 def list_zip(container: Path | bytes, index_limit: int = limits.ZIP_INDEX_BYTES) -> Listing:
@@ -104,14 +116,18 @@ def list_zip(container: Path | bytes, index_limit: int = limits.ZIP_INDEX_BYTES)
             members = archive.infolist()
     except (*_ZIP_FAULTS, NotImplementedError, OSError) as fault:
         raise UnreadableError("The zip is damaged or cut off. Make it again.") from fault
-    named = ((_member_name(member), member) for member in members)
-    return [
-        (f"{name}/", NOTHING)
-        if member.filename.endswith(("/", "\\"))
-        else (name, Entry(container, member.file_size, member, _refusal(name, member)))
-        for name, member in named
-        if name and not is_clutter(name)
-    ]
+    listing: Listing = []
+    for member in members:
+        name = _member_name(member)
+        if clutter := _CLUTTER.search(name):
+            # Its folder stays, so that one who handed in nothing else keeps a row.
+            name = name[: name.rfind("/", 0, clutter.end()) + 1]
+        if name.endswith("/"):
+            listing.append((name, NOTHING))
+        elif name:
+            entry = Entry(container, member.file_size, member, _refusal(name, member))
+            listing.append((name, entry))
+    return listing
 
 
 class _Capped:
@@ -135,7 +151,8 @@ def _member_name(member: zipfile.ZipInfo) -> str:
     if not member.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):  # macOS and Canvas write UTF-8 names without the flag.
             name = name.encode("cp437").decode()
-    return tidy(name)
+    name = tidy(name)
+    return f"{name}/" if name and member.filename.endswith(("/", "\\")) else name
 
 
 def _refusal(name: str, member: zipfile.ZipInfo) -> str:

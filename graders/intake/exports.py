@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from graders.errors import UnreadableError
 from graders.grading.submission import Origin, Person
-from graders.intake.entries import NOTHING, Entry, Listing, is_clutter
+from graders.intake.entries import BUNDLE, NOTHING, SCRIPT, Entry, Listing
 from graders.intake.gradescope import METADATA, gradescope_origins
 from graders.sheets import decode
 
@@ -37,6 +37,9 @@ _BRIGHTSPACE = re.compile(
     r"(?P<folder>(?P<id>\d+)-\d+ - (?P<name>.+?) - "
     r"(?P<time>(?:(?! - ).){0,30}\b20\d\d\b(?:(?! - ).){0,30}))(?: - (?P<file>.+))?"
 )
+_BRIGHTSPACE_CLOCK = re.compile(r"\s(\d\d?)[_.]?(\d\d)(?=\s?[AP]M$|$)", re.IGNORECASE)
+# 01/02/2030 could be either of two days, and a day alone is no time.
+_PLAIN_TIME = re.compile(r"(\d{4}-\d\d-\d\d|.*[a-z]{3}.*20\d\d).*\d:\d\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,29 +49,26 @@ class Claim:
     origin: Origin
     file_name: str = ""  # As the student named it; nothing for a folder or a receipt.
     return_name: str = ""
+    files: Listing = field(default_factory=list)  # By their paths within the owner's submission.
 
 
-Claimed = list[tuple[Claim, str, Entry]]
-"""Files with their owner, and their path within the owner's submission."""
 _Tops = dict[str, Entry]
 
 
-def claim_files(listing: Listing) -> tuple[Claimed, Listing]:
+def claim_files(listing: Listing) -> tuple[list[Claim], Listing]:
     """The files that an LMS named, and the rest."""
     tops = {name.partition("/")[0]: entry for name, entry in listing}
     tops = {name: entry for name, entry in tops.items() if len(name) <= _LONGEST_NAME}
     layouts = (_gradescope, _moodle, _blackboard, _brightspace, _canvas)
     claims = next(filter(None, (dict(layout(tops)) for layout in layouts)), {})
-    claimed: Claimed = [(claim, "", NOTHING) for claim in claims.values()]
     rest: Listing = []
     for name, entry in listing:
-        top, _, inner = name.partition("/")
+        top, slash, inner = name.partition("/")
         if claim := claims.get(top):
-            path = "/".join(filter(None, (claim.file_name, inner)))
-            claimed.append((claim, "" if entry is NOTHING or is_clutter(path) else path, entry))
+            claim.files.append((f"{claim.file_name}{slash}{inner}".removeprefix("/"), entry))
         elif not (claims and name in (METADATA, "index.html")):
             rest.append((name, entry))
-    return claimed, rest
+    return list(claims.values()), rest
 
 
 def _matches(match: Callable[[str], re.Match[str] | None], tops: _Tops) -> list[re.Match[str]]:
@@ -83,21 +83,27 @@ def _gradescope(tops: _Tops) -> Iterator[tuple[str, Claim]]:
 
 def _canvas(tops: _Tops) -> Iterator[tuple[str, Claim]]:
     files = _matches(_canvas_name, tops)
-    users = {found["user"] for found in files}
-    attachments = [found["attachment"] for found in files if found["attachment"]]
-    # Names such as hw_2024_10_a.ipynb fit the pattern too, and must not become one student's.
-    plausible = (
-        2 * len(files) >= len(tops)
-        and len(set(attachments)) == len(attachments)
-        and len({(found["name"], found["user"]) for found in files}) == len(users)
-        and (len(users) > 1 or sum(found[0].endswith(".ipynb") for found in files) < 2)
-    )
-    for found in files if plausible else ():
+    for found in files if 2 * len(files) >= len(tops) and _is_canvas(files) else ():
         name, user = found["name"], found["user"]
         people = () if found.re is _CANVAS_ANONYMOUS else (Person(name, system_id=user),)
         origin = Origin(f"{name}_{user}", people, late=bool(found["late"]))
         file = found["file"] or found["page"]
         yield found[0], Claim(origin, file, f"{found[0].removesuffix(file)}feedback.html")
+
+
+def _is_canvas(files: list[re.Match[str]]) -> bool:
+    """Names such as hw_2024_10_a.py fit the pattern too, and must not become one student's."""
+    attachments = [found["attachment"] for found in files if found["attachment"]]
+    senders = {(found["name"], found["user"]) for found in files}
+    users = {user for _, user in senders}
+    names = {user if name == "anon" else name for name, user in senders}
+    bundles = [found for found in files if BUNDLE.search(found[0])]
+    works = bundles or [found for found in files if SCRIPT.search(found[0])]
+    return (
+        len(set(attachments)) == len(attachments)
+        and len(senders) == len(users)
+        and (len(names) > 1 or len(works) <= len(users))
+    )
 
 
 def _canvas_name(name: str) -> re.Match[str] | None:
@@ -121,13 +127,13 @@ def _blackboard(tops: _Tops) -> Iterator[tuple[str, Claim]]:
     people = {head: _blackboard_person(head, title, receipts.get(head, NOTHING)) for head in heads}
     for found in files:
         person = people[found["head"]]
-        time = _time(found["time"], ["%Y-%m-%d-%H-%M-%S"])
+        time = written_time("{}-{}-{} {}:{}:{}".format(*found["time"].split("-")))
         yield found[0], Claim(Origin(person.system_id, (person,), time), found["file"] or "")
 
 
 def _blackboard_person(head: str, title: str, receipt: Entry) -> Person:
     with suppress(UnreadableError):
-        text = decode(receipt.read())[0] if receipt.size <= _RECEIPT_BYTES else ""
+        text = decode(receipt.read()) if receipt.size <= _RECEIPT_BYTES else ""
         named = re.match(r"[^:\n]{1,40}: *(.{0,300}) \((.{1,200})\)", text)
         if named and head.endswith(f"_{named[2]}"):
             return Person(named[1], system_id=named[2])
@@ -137,25 +143,18 @@ def _blackboard_person(head: str, title: str, receipt: Entry) -> Person:
 
 def _brightspace(tops: _Tops) -> Iterator[tuple[str, Claim]]:
     for found in _matches(_BRIGHTSPACE.fullmatch, tops):
-        time = _brightspace_time(found["time"])
+        time = written_time(_BRIGHTSPACE_CLOCK.sub(r" \1:\2", found["time"]))
         # Attempts whose order is unknown each keep a row.
         key = f"{found['name']}_{found['id']}" + ("" if time else f" {found['time']}")
         origin = Origin(key, (Person(found["name"], system_id=found["id"]),), time)
         yield found[0], Claim(origin, found["file"] or "", f"{found['folder']}/feedback.html")
 
 
-def _brightspace_time(text: str) -> datetime | None:
-    parts = re.fullmatch(r"(.*20\d\d),?\s(\d\d?)[_:.]?(\d\d)\s?([AP]M)?", text, re.IGNORECASE)
-    if not parts:
-        return None
-    date = re.sub("[,.]", "", parts[1]).replace("Sept ", "Sep ")
-    clock = "%I:%M%p" if parts[4] else "%H:%M"
-    dates = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
-    return _time(f"{date} {parts[2]}:{parts[3]}{parts[4] or ''}", [f"{d} {clock}" for d in dates])
+def written_time(text: str) -> datetime | None:
+    """A time with its month in English or its year first. None for anything else."""
+    if _PLAIN_TIME.match(text[:100]):
+        from dateutil.parser import parse  # Only some downloads have times.
 
-
-def _time(text: str, formats: list[str]) -> datetime | None:
-    for form in formats:
-        with suppress(ValueError):
-            return datetime.strptime(text, form)
+        with suppress(ValueError, OverflowError):
+            return parse(text, ignoretz=True)
     return None

@@ -2,18 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from graders.errors import GraderError, UnreadableError
 from graders.grading.submission import Origin, Person
 from graders.intake import limits
-from graders.intake.attempts import BUNDLE, latest_attempts
-from graders.intake.entries import Listing, file_entry, list_folder, list_zip, tidy
+from graders.intake.attempts import latest_attempts
+from graders.intake.entries import (
+    ATTACHMENT,
+    BUNDLE,
+    SCRIPT,
+    Entry,
+    Listing,
+    file_entry,
+    list_folder,
+    list_zip,
+    tidy,
+)
 from graders.intake.exports import claim_files
-from graders.intake.reading import ATTACHMENT
-from graders.intake.scripts import SCRIPT
 from graders.intake.upload import Upload
 
 _SUFFIX = re.compile(r"(\.ipynb|\.py)?\.[^.]*$", re.IGNORECASE)
@@ -27,56 +36,71 @@ _MOST_WORKS_OF_ONE_STUDENT = 5
 def find_uploads(paths: Sequence[Path]) -> list[Upload]:
     """One upload a student, sorted, from files, folders and bulk downloads. Opens no notebook."""
     uploads: list[Upload] = []
-    loose: Listing = []
-    for path in {path.resolve(): path for path in paths}.values():
+    loose: dict[Path, Listing] = defaultdict(list)
+    for place, path in {path.resolve(): path for path in paths}.items():
         if not path.exists():
             raise GraderError(f"{path} does not exist. Give a submission, a folder or a download.")
-        if path.is_dir():
-            found = _uploads_in(list(list_folder(path.resolve())))
-        elif listing := _class_in_zip(path, alone=len(paths) == 1):
-            found = _uploads_in(listing)
+        file = [(tidy(path.name), file_entry(place))]
+        listing = list(list_folder(place)) if path.is_dir() else _unpacked(file)
+        # A zip that is the only path is likelier a small class than one student's drafts.
+        is_small_class = len(paths) == 1 and (not listing or _count(BUNDLE, listing) > 1)
+        if not (path.is_dir() or is_small_class or (listing != file and _is_class(listing))):
+            loose[path.parent] += file
+        elif found := _uploads_in(listing):
+            uploads += found
         else:
-            loose.append((tidy(path.name), file_entry(path.resolve())))
-            continue
-        if not found:
             raise GraderError(f"{path} holds no submissions.")
-        uploads += found
-    return _with_unique_keys(uploads + _uploads_in(loose))
+    for files in loose.values():
+        uploads += _uploads_in(files)
+    return _with_unique_keys(uploads)
 
 
-def _class_in_zip(path: Path, alone: bool) -> Listing:
-    """The members of a zip that holds a class's work. Nothing for any other file."""
-    if path.suffix.lower() != ".zip":
-        return []
-    try:
-        listing = list_zip(path.resolve(), limits.DOWNLOAD_INDEX_BYTES)
-    except UnreadableError:
-        return []  # It keeps a row, where reading it gives the cause.
-    if alone and not listing:
-        raise GraderError(f"{path} holds no submissions.")
-    listing = _unwrapped(listing)
-    notebooks = sum(bool(BUNDLE.search(name)) for name, _ in listing)
-    works = notebooks or sum(bool(SCRIPT.search(name)) for name, _ in listing)
-    several = works > (1 if alone and notebooks else _MOST_WORKS_OF_ONE_STUDENT)
-    return listing if several or claim_files(listing)[0] else []
+def _uploads_in(listing: Listing, depth: int = 0) -> list[Upload]:
+    """Where all the work is in one subfolder or zip, that may be the class and not a student."""
+    claimed, rest = claim_files(listing)
+    uploads = _by_file_name(rest)
+    worked = [upload for upload in uploads if _count_works(upload.entries)] or uploads
+    if not claimed and len(worked) == 1 and depth < limits.FOLDER_DEPTH:
+        inside = _unpacked([(name, entry) for name, entry in worked[0].entries if name])
+        if _is_class(inside):
+            uploads.remove(worked[0])
+            uploads += _uploads_in(inside, depth + 1)
+    return [*latest_attempts(claimed), *uploads]
 
 
-def _unwrapped(listing: Listing) -> Listing:
-    """Without the folder that unzipping or zipping again puts around a download."""
-    tops = {name.partition("/")[:2] for name, _ in listing}
-    if len(tops) != 1 or not tops.pop()[1] or claim_files(listing)[0]:
-        return listing
-    return [(inner, entry) for name, entry in listing if (inner := name.partition("/")[2])]
+def _unpacked(files: Listing) -> Listing:
+    """The members of a lone zip on disk, and without the folders that zipping puts around them."""
+    if len(files) == 1:
+        name, entry = files[0]
+        if name.lower().endswith(".zip") and not (entry.member or entry.refusal):
+            with suppress(UnreadableError):  # It keeps a row, where reading it gives the cause.
+                files = list_zip(entry.container, limits.DOWNLOAD_INDEX_BYTES)
+    for _ in range(limits.FOLDER_DEPTH):
+        tops = {name.partition("/")[0] if "/" in name else None for name, _ in files}
+        if len(tops) != 1 or None in tops or _is_download(files):
+            break
+        files = [(inner, entry) for name, entry in files if (inner := name.partition("/")[2])]
+    return files
 
 
-def _uploads_in(listing: Listing) -> list[Upload]:
-    claims, rest = claim_files(listing)
-    if not claims and (wrapped := claim_files(_unwrapped(listing)))[0]:
-        claims, rest = wrapped
-    return [*latest_attempts(claims), *_by_file_name(rest)]
+def _is_class(listing: Listing) -> bool:
+    return _count_works(listing) > _MOST_WORKS_OF_ONE_STUDENT or _is_download(listing)
 
 
-def _by_file_name(listing: Listing) -> Iterator[Upload]:
+def _is_download(listing: Listing) -> bool:
+    claims, _ = claim_files(listing)
+    return bool(claims)
+
+
+def _count_works(files: Sequence[tuple[str, Entry]]) -> int:
+    return _count(BUNDLE, files) or _count(SCRIPT, files)
+
+
+def _count(kind: re.Pattern[str], files: Sequence[tuple[str, Entry]]) -> int:
+    return sum(bool(kind.search(name)) for name, _ in files)
+
+
+def _by_file_name(listing: Listing) -> list[Upload]:
     """A subfolder is a student and so is a file, but a PDF or photo joins the work of its name."""
     folders: dict[str, Listing] = defaultdict(list)
     files: Listing = []
@@ -87,20 +111,17 @@ def _by_file_name(listing: Listing) -> Iterator[Upload]:
             folders[top].append((name if top in ("", "..") else inner, entry))
         else:
             files.append((name, entry))
-    works = list(folders.items())
+    # A hidden folder with no work in it is some tool's.
+    works = [(top, held) for top, held in folders.items() if top[:1] != "." or _count_works(held)]
     by_stem = dict(works)
-    for name, entry in sorted(files, key=lambda item: (_is_printout(item[0]), item[0])):
+    for name, entry in sorted(files, key=lambda file: (bool(ATTACHMENT.search(file[0])), file[0])):
         stem = _SUFFIX.sub("", name)
-        if _is_printout(name) and stem in by_stem:
+        if ATTACHMENT.search(name) and stem in by_stem:
             by_stem[stem].append((name, entry))
         else:
             works.append((stem, [(name, entry)]))
             by_stem.setdefault(*works[-1])
-    return (Upload(Origin(stem), tuple(entries)) for stem, entries in works)
-
-
-def _is_printout(name: str) -> bool:
-    return bool(ATTACHMENT.search(name)) or name.lower().endswith(".html")
+    return [Upload(Origin(stem), tuple(entries)) for stem, entries in works]
 
 
 def _with_unique_keys(uploads: list[Upload]) -> list[Upload]:

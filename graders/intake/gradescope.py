@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import partial
 
-import yaml
-
 from graders.errors import GraderError, UnreadableError
 from graders.grading.submission import Origin, Person
 from graders.intake import limits
@@ -20,13 +18,16 @@ _ENTRY_BYTES = 100_000
 
 def gradescope_origins(metadata: Entry) -> Iterator[tuple[str, Origin]]:
     """Each submission's folder name and origin."""
+    import yaml  # Most downloads never need it, and it would delay the sandbox's start.
+
     try:
         limits.require_within(metadata.size, limits.METADATA_BYTES, "It is over {} bytes long.")
         with metadata.open() as stream:
             for text in _entries(iter(partial(stream.readline, limits.MB), b"")):
                 # The base loader keeps an id as text, and builds no objects.
                 for name, entry in dict(yaml.load(text, yaml.BaseLoader) or {}).items():
-                    yield name, _origin(name, entry)
+                    time = yaml.safe_load(_value(entry, ":created_at"))
+                    yield name, _origin(name, field_of(entry, ":submitters"), time)
     except (UnreadableError, yaml.YAMLError, ValueError, TypeError, RecursionError) as fault:
         raise GraderError(f"{METADATA} cannot be read; export it again. {fault}") from fault
 
@@ -48,15 +49,13 @@ def _entries(lines: Iterable[bytes]) -> Iterator[bytes]:
     yield bytes(entry)
 
 
-def _origin(name: str, entry: object) -> Origin:
-    submitters = field_of(entry, ":submitters")
+def _origin(name: str, submitters: object, time: object) -> Origin:
     people = tuple(
         Person(*(_value(submitter, key) for key in (":name", ":email", ":sid")))
         for submitter in (submitters if isinstance(submitters, list) else ())
     )
-    time = yaml.safe_load(_value(entry, ":created_at"))
-    # A resubmission gets a new folder, so the row is named after the people.
-    key = "+".join(sorted(person.email or person.name for person in people))
+    # A resubmission gets a new folder, so the row is named after the people. Names may repeat.
+    key = "+".join(sorted(person.email or person.student_id or name for person in people))
     return Origin(key or name, people, time if isinstance(time, datetime) else None)
 
 

@@ -29,10 +29,9 @@ def read_notebook(name: str, data: bytes) -> Submission:
         raise UnreadableError(f"The file has no notebook cells. {_AGAIN}")
     limits.require_within(len(cells), limits.CELLS, "The notebook has more than {} cells.")
     metadata = field_of(notebook, "metadata")
-    language = field_of(metadata, "kernelspec", "language") or field_of(
-        metadata, "language_info", "name"
-    )
-    is_r = language in ("R", "r") or field_of(metadata, "kernelspec", "name") == "ir"
+    kernel = field_of(metadata, "kernelspec")
+    language = field_of(kernel, "language") or field_of(metadata, "language_info", "name")
+    is_r = language in ("R", "r") or field_of(kernel, "name") == "ir"
     return Submission(
         cells=tuple(_cell(cell) for cell in cells),
         file_name=name,
@@ -49,7 +48,7 @@ def _parse(data: bytes) -> object:
         too_many = f"The notebook holds more than {{}} values. {remedy}"
         limits.require_within(sum(map(data.count, b",[{")), limits.JSON_VALUES, too_many)
     try:
-        return json.loads(decode(data)[0], strict=False)
+        return json.loads(decode(data), strict=False)
     except RecursionError:
         raise UnreadableError(f"The notebook's JSON is nested too deeply. {remedy}") from None
     except ValueError as fault:
@@ -72,9 +71,7 @@ def _diagnose(data: bytes, fault: ValueError) -> str:
 
 def _cell(cell: object) -> Cell:
     kind = field_of(cell, "cell_type")
-    source = text_of(
-        field_of(cell, "source") or field_of(cell, "input")
-    )  # nbformat 3 says "input".
+    source = text_of(field_of(cell, "source") or field_of(cell, "input"))  # As in nbformat 3.
     if kind in ("markdown", "heading"):
         return Cell("markdown", source)
     if kind not in ("code", None):

@@ -3,39 +3,43 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import PurePosixPath
 
 from graders.errors import UnreadableError
 from graders.grading.submission import Submission
 from graders.intake import limits
-from graders.intake.choice import best_of
-from graders.intake.entries import Entry, is_clutter, list_zip, tidy
+from graders.intake.choice import choose
+from graders.intake.entries import ATTACHMENT, Entry, is_clutter, list_zip, tidy
 from graders.intake.limits import Allowance, RefusedError
 from graders.intake.notebooks import is_notebook, read_notebook
 from graders.intake.scripts import is_script, read_script
 
-ATTACHMENT = re.compile(r"\.(pdf|png|jpe?g|heic|heif|gif|webp|tiff?|bmp)$", re.IGNORECASE)
-_NOT_NEEDED = re.compile(r"\.(html?|otter|pyc|docx?)$", re.IGNORECASE)
+_NOT_NEEDED = re.compile(r"\.(otter|pyc)$", re.IGNORECASE)
+_NOT_READ = re.compile(r"(^|/)($|\.[^./][^/]*/)")  # A folder itself, or what a hidden one holds.
 _REMEDY = "Hand in the notebook itself, the .ipynb file."
 
 
 def read_submission(files: Mapping[str, bytes], names: Sequence[str] = ()) -> Submission:
     """Read one student's files. Of several notebooks, the one defining most of `names` counts."""
     entries = [(tidy(name), Entry(data, len(data))) for name, data in files.items()]
-    return read_entries([item for item in entries if not is_clutter(item[0])], names)
+    return read_entries(entries, names)
 
 
 def read_entries(entries: Iterable[tuple[str, Entry]], names: Sequence[str]) -> Submission:
     faults: list[str] = []
     files = dict(_unpack(entries, Allowance(), faults))
-    work = _choose(files, names, faults)
-    rest = {name: data for name, data in files.items() if name != work.file_name}
-    folder = work.file_name.rpartition("/")[0]
-    needed = {name: data for name, data in rest.items() if _may_be_needed(name, data)}
-    attachments = {name: data for name, data in rest.items() if ATTACHMENT.search(name)}
+    works = list(_readable(files, faults))
+    if not works:
+        raise UnreadableError(faults[0] if faults else _why_nothing(files))
+    work = choose(works, names, faults)
+    del files[work.file_name]
+    folder, _, file_name = work.file_name.rpartition("/")
+    needed = {name: data for name, data in files.items() if _may_be_needed(name, data)}
+    attachments = {name: data for name, data in files.items() if ATTACHMENT.search(name)}
     return replace(
         work,
-        file_name=PurePosixPath(work.file_name).name,
+        file_name=file_name,
         files=_seen_from(folder, needed),
         attachments=_flattened(attachments),
     )
@@ -43,12 +47,18 @@ def read_entries(entries: Iterable[tuple[str, Entry]], names: Sequence[str]) -> 
 
 def load(entries: Iterable[tuple[str, Entry]], allowance: Allowance) -> Iterator[tuple[str, bytes]]:
     """Read files one at a time, once all are known to fit. A repeated path gains a folder."""
-    files = sorted((item for item in entries if item[0][-1:] not in ("", "/")), key=lambda i: i[0])
+    files = [(name, entry) for name, entry in entries if is_read(name)]
     for name, entry in files:
         allowance.spend(name, entry.size)
-    for number, (name, entry) in enumerate(files):
-        repeated = number and files[number - 1][0] == name
-        yield f"copy {number}/{name}" if repeated else name, entry.read()
+    previous = None
+    for number, (name, entry) in enumerate(sorted(files, key=itemgetter(0))):
+        yield f"copy {number}/{name}" if name == previous else name, entry.read()
+        previous = name
+
+
+def is_read(name: str) -> bool:
+    """Whether a path within one student's submission is part of it."""
+    return not (_NOT_READ.search(name) or is_clutter(name))
 
 
 def _unpack(
@@ -75,20 +85,6 @@ def _unpack(
             yield name, data  # Zipped data, which pandas reads as it is.
 
 
-def _choose(files: Mapping[str, bytes], names: Sequence[str], faults: list[str]) -> Submission:
-    works = list(_readable(files, faults))
-    if not works:
-        raise UnreadableError(faults[0] if faults else _why_nothing(files))
-    best, answers = best_of(works, names) if len(works) > 1 or faults else (works[0], 0)
-    # Grading a handout or a helper in place of a damaged notebook would give a false zero.
-    if faults and not answers:
-        raise UnreadableError(faults[0])
-    others = (work for work in works if work is not best)
-    rivals = (work for work in others if answers and best_of([work], names)[1] == answers)
-    ties = [f"{work.file_name[-200:]}, which answers as many problems." for work in rivals]
-    return replace(best, passed_over=tuple([*faults, *ties][:3]))
-
-
 def _readable(files: Mapping[str, bytes], faults: list[str]) -> Iterator[Submission]:
     found = [(name, data) for name, data in files.items() if _is_work(name, data)]
     too_many = "The submission has more than {} notebooks and scripts. Hand in only this one's."
@@ -113,7 +109,7 @@ def _is_work(name: str, data: bytes) -> bool:
 
 def _why_nothing(files: Mapping[str, bytes]) -> str:
     if not files:
-        return f"The submission holds no files. {_REMEDY}"
+        return f"The submission holds no files, or only hidden ones. {_REMEDY}"
     shown = ", ".join(PurePosixPath(name).name[:80] for name in list(files)[:5])
     kinds = {PurePosixPath(name).suffix[1:].upper() for name in files}
     if kinds <= {"PDF", "HTML"}:
@@ -123,8 +119,7 @@ def _why_nothing(files: Mapping[str, bytes]) -> str:
 
 def _may_be_needed(name: str, data: bytes) -> bool:
     unneeded = ATTACHMENT.search(name) or _NOT_NEEDED.search(name) or is_notebook(name, data)
-    can_be_written = len(name.encode()) <= limits.PATH_BYTES
-    return not unneeded and can_be_written and len(data) <= limits.DATA_FILE_BYTES
+    return not unneeded and len(name.encode()) <= limits.PATH_BYTES
 
 
 def _seen_from(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

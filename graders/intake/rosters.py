@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from datetime import datetime
 
 from graders.errors import GraderError
 from graders.grading.roster import Kind, Roster, Student, squashed
+from graders.intake.exports import written_time
 from graders.sheets import Sheet
 
 Row = Sequence[str]
@@ -82,10 +81,8 @@ def _layout(header: Row, body: Sequence[Row]) -> tuple[Kind, dict[str, int]]:
     if {"totalscore", "maxpoints"} <= set(titles):
         return "gradescope", columns
     if {"identifier", "grade"} <= set(titles):
-        return "moodle", columns | {
-            "login": titles.index("identifier"),
-            "grade": titles.index("grade"),
-        }
+        own = {"login": titles.index("identifier"), "grade": titles.index("grade")}
+        return "moodle", columns | own
     if grade := _translated_moodle_grade(body):
         kept = {field: column for field, column in columns.items() if column > 1}
         return "moodle", kept | {"login": 0, "name": 1, "grade": grade}
@@ -139,16 +136,15 @@ def _student(sheet: Sheet, number: int, columns: Mapping[str, int], kind: Kind) 
     ids = {field: _id(cell[field], sheet, number) for field in ("student_id", "system_id", "login")}
     if kind == "moodle":
         ids["system_id"] = re.sub(r"^.*\D", "", ids["login"])
-    # Beside a first name, a column headed "Name" or "Nom" holds the last name alone.
-    parts = [cell["first"], cell["last"] or cell["name"]]
-    whole = (
-        cell["name"] if set(cell["first"].split()) <= set(re.split(r"[ ,]+", cell["name"])) else ""
-    )
-    name = whole or " ".join(filter(None, parts))
-    submitted_at = _moodle_time(cell["submitted"])
-    return Student(
-        number, name, cell["email"], group=cell["group"], submitted_at=submitted_at, **ids
-    )
+    name, time = _name(cell), written_time(cell["submitted"])
+    return Student(number, name, cell["email"], group=cell["group"], submitted_at=time, **ids)
+
+
+def _name(cell: Mapping[str, str]) -> str:
+    """Beside a first name, a column headed "Name" or "Nom" may hold the last name alone."""
+    if cell["name"] and set(cell["first"].split()) <= set(re.split(r"[ ,]+", cell["name"])):
+        return cell["name"]
+    return f"{cell['first']} {cell['last'] or cell['name']}".strip()
 
 
 def _id(text: str, sheet: Sheet, number: int) -> str:
@@ -158,13 +154,6 @@ def _id(text: str, sheet: Sheet, number: int) -> str:
             "Export the file again, and use it without saving it from a spreadsheet."
         )
     return re.sub(r"^[#']|(?<=\d)\.0$", "", text)
-
-
-def _moodle_time(text: str) -> datetime | None:
-    for clock in ("%I:%M %p", "%H:%M") if text else ():
-        with suppress(ValueError):
-            return datetime.strptime(text, f"%A, %d %B %Y, {clock}")
-    return None
 
 
 def _require_aligned(sheet: Sheet, header: Row, students: Sequence[Student]) -> None:

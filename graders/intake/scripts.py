@@ -8,10 +8,11 @@ from graders.errors import UnreadableError
 from graders.grading.submission import Cell, Submission
 from graders.intake import limits
 from graders.intake.documents import read_document
+from graders.intake.entries import SCRIPT
 from graders.sheets import decode
 
-SCRIPT = re.compile(r"\.(py|r|qmd|rmd)(\.txt)?$", re.IGNORECASE)
 _CODE_FENCE = re.compile(rb"^```+ ?(python|\{code-cell\})", re.MULTILINE)
+_OTHER_FORMAT = re.compile(r"\s*(%pdf|\{\\rtf|<!doctype|<html)", re.IGNORECASE)
 _HEADER = re.compile(r"(?:#.*\n){0,2}# ---\n# jupyter:\n(?:#.*\n)*?# ---\n")
 # Jupytext takes quadratic time over these.
 _LONG_COMMENT = re.compile(r"^[ \t]*#([ \t]*(%%|\+).{200}|.{2000})", re.MULTILINE)
@@ -40,12 +41,10 @@ def read_script(name: str, data: bytes, allowance: limits.Allowance) -> Submissi
 def _text(data: bytes) -> str:
     remedy = "Put data in a file of its own."
     limits.require_within(len(data), limits.SCRIPT_BYTES, f"The file is over {{}} bytes. {remedy}")
-    text = re.sub(r"\r\n?", "\n", decode(data)[0])
+    text = re.sub(r"\r\n?", "\n", decode(data))
     if not text.strip():
         raise UnreadableError("The file is empty. Save your work and hand it in again.")
-    if "\0" in text or text.lstrip()[:9].lower().startswith(
-        ("%pdf", "{\\rtf", "<!doctype", "<html")
-    ):
+    if "\0" in text or _OTHER_FORMAT.match(text):
         raise UnreadableError("The file is not plain text. Hand in the code itself.")
     return text
 

@@ -9,17 +9,29 @@ from pathlib import Path
 from graders.errors import UnreadableError
 from graders.grading.submission import Origin, Submission
 from graders.intake import limits
-from graders.intake.entries import Entry, list_folder
-from graders.intake.reading import load, read_entries
+from graders.intake.entries import BUNDLE, Entry, list_folder
+from graders.intake.reading import is_read, load, read_entries
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Upload:
     """Holds no contents and no open file, so any process may read it at any time."""
 
     origin: Origin
     entries: tuple[tuple[str, Entry], ...]
     return_name: str = ""  # The path that its feedback page needs in the zip for the LMS.
+
+    @property
+    def source(self) -> str:
+        """The file or zip on disk that it came from."""
+        places = (entry.container for _, entry in self.entries)
+        return next((str(place) for place in places if isinstance(place, Path)), "")
+
+    @property
+    def may_be_several(self) -> bool:
+        """Whether it holds several notebooks, and no LMS says that they are one student's."""
+        notebooks = [name for name, _ in self.entries if BUNDLE.search(name) and is_read(name)]
+        return len(notebooks) > 1 and not self.origin.people and self.origin.late is None
 
     def read(self, names: Sequence[str] = ()) -> Submission:
         """Of several notebooks, the one that defines most of `names` is read."""
@@ -39,5 +51,5 @@ class Upload:
 
 def upload_from_folder(folder: Path, origin: Origin) -> Upload:
     """Everything under `folder` as one student's work."""
-    files = (item for item in list_folder(folder, depth=2) if not item[0].endswith("/"))
+    files = ((name, entry) for name, entry in list_folder(folder) if is_read(name))
     return Upload(origin, tuple(islice(files, limits.FILES + 1)))

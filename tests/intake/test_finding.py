@@ -1,4 +1,7 @@
+import io
+import os
 import pickle
+import sys
 import zipfile
 from datetime import datetime, timedelta, timezone
 
@@ -9,6 +12,7 @@ from hypothesis import strategies as st
 from graders.errors import GraderError, UnreadableError
 from graders.grading.submission import Person
 from graders.intake import find_uploads
+from graders.intake.exports import written_time
 from tests.intake.exports import KINDS, notebook, write_export, zipped
 
 WORK, OLD = notebook("a = 1"), notebook("a = 0", "b = 'an older and longer attempt'")
@@ -212,3 +216,119 @@ def test_keys_are_unique_and_safe(tmp_path_factory, stems):
     uploads = in_zip(tmp_path_factory.getbasetemp(), {f"x{s}.ipynb": WORK for s in stems})
     assert len({key.casefold() for key in keys(uploads)}) == len(stems)
     assert not any(set(key) & set(":?\n") or key[-1] in ". " for key in keys(uploads))
+
+
+@pytest.mark.parametrize("find", [in_folder, in_zip])
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(f"{name}/hw.ipynb" for name in ("venv", "renv", "node_modules", "site-packages", ".s")),
+        *("venv.ipynb", ".s.ipynb", ".ipynb", "s/venv/hw.ipynb", "s/.hw.ipynb", "venv/a/hw.ipynb"),
+        ".NET_5_assignsubmission_file/hw.ipynb",
+    ],
+)
+def test_no_name_makes_work_into_clutter(tmp_path, find, path):
+    uploads = find(tmp_path, {path: WORK, "x.ipynb": OLD, "y.ipynb": OLD})
+    assert sorted(upload.read().cells[0].source for upload in uploads) == ["a = 0"] * 2 + ["a = 1"]
+
+
+@pytest.mark.parametrize("find", [in_folder, in_zip])
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        ".DS_Store",
+        "._hw.ipynb",
+        ".ipynb_checkpoints/hw-checkpoint.ipynb",
+        ".stversions/hw.ipynb",
+        "venv/bin/activate_this.py",
+        "env/lib/python3.11/site-packages/six.py",
+        "renv/activate.R",
+        "node_modules/a/b.py",
+    ],
+)
+def test_clutter_is_not_read_and_its_owner_keeps_a_row(tmp_path, find, clutter):
+    tools = {".vscode/settings.json": b"{}", ".ipynb_checkpoints/x-checkpoint.ipynb": OLD}
+    uploads = find(tmp_path, {f"s/{clutter}": OLD, "x.ipynb": WORK, "y.ipynb": WORK} | tools)
+    assert keys(uploads) == ["s", "x", "y"]
+    with pytest.raises(UnreadableError, match="no files"):
+        uploads[0].read()
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "plain"])
+@pytest.mark.parametrize("wrapping", ["zip", "a/b/c"])
+def test_a_class_inside_a_folder_is_not_one_student(tmp_path, kind, wrapping):
+    if kind == "plain":
+        data, students = zipped({f"{name}.ipynb": WORK for name in "stuvwx"}), [*"stuvwx"]
+    else:
+        export = write_export(kind, tmp_path, [WORK, OLD])
+        data, students = export.download.read_bytes(), list(export.students.values())
+    if wrapping != "zip":
+        zipfile.ZipFile(io.BytesIO(data)).extractall(tmp_path / "in" / wrapping)
+    files = {"~class.csv": b"Name"} | ({"all.zip": data} if wrapping == "zip" else {})
+    assert keys(in_folder(tmp_path / "in", files)) == [*students, "~class"]
+
+
+def test_work_that_is_passed_over_is_named(tmp_path):
+    files = {f"late/{n}.ipynb": notebook(f"a = {n}", "b = 1" * (n == 4)) for n in range(5)}
+    late, other = in_folder(tmp_path, files | {"x.ipynb": WORK})
+    assert (late.may_be_several, other.may_be_several) == (True, False)
+    work = late.read(["a", "b"])
+    assert (work.file_name, work.passed_over[0], work.passed_over[-1]) == (
+        "4.ipynb",
+        "0.ipynb, which has 1 of the answers.",
+        "1 more.",
+    )
+
+
+@pytest.mark.parametrize("suffix", ["ipynb", "IPYNB", "py", "Rmd", "zip"])
+@pytest.mark.parametrize("sections", [(1, 1, 1), (1, 1, 2)])
+def test_numbered_names_are_not_merged_as_one_canvas_user(tmp_path, suffix, sections):
+    names = [f"section_{section}_{1000 + n}_hw" for n, section in enumerate(sections)]
+    assert keys(in_folder(tmp_path, {f"{name}.{suffix}": WORK for name in names})) == names
+
+
+def test_gradescope_namesakes_with_no_address_stay_apart(tmp_path):
+    entries = (f"submission_{n}:\n  :submitters:\n  - :name: Test Twin\n" for n in (1, 2))
+    files = {"submission_1/a.ipynb": WORK, "submission_2/a.ipynb": OLD}
+    assert len(in_zip(tmp_path, files | {"submission_metadata.yml": "".join(entries)})) == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are any bytes")
+def test_names_that_are_not_utf8_stay_apart(tmp_path):
+    files = {os.fsdecode(name + b"/hw.ipynb"): WORK for name in (b"T\xe4st", b"T\xf6st")}
+    assert len(in_folder(tmp_path, files)) == 2
+
+
+def test_a_pdf_joins_only_the_notebook_beside_it(tmp_path):
+    files = {f"{who}/hw.{suffix}": WORK for who in "ab" for suffix in ("ipynb", "pdf")}
+    in_folder(tmp_path, files)
+    uploads = find_uploads([tmp_path / name for name in files])
+    assert [len(upload.entries) for upload in uploads] == [2, 2]
+
+
+def test_every_page_of_prose_reaches_the_marker(tmp_path):
+    stem = "hw_test_attempt_2030-09"
+    files = {
+        f"{stem}-09-23-00-00_image.jpg": b"page 1",
+        f"{stem}-10-01-00-00_image.jpg": b"page 2",
+        f"{stem}-10-01-00-00_proof.docx": b"PK",
+        f"{stem}-10-01-00-00_onlinetext.html": b"<p>",
+        f"{stem}-10-01-00-00_hw.ipynb": WORK,
+    }
+    (upload,) = in_zip(tmp_path, files)
+    assert sorted(upload.read().attachments.values()) == [b"<p>", b"PK", b"page 1", b"page 2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("Friday, 20 September 2030, 1:05 PM", datetime(2030, 9, 20, 13, 5)),
+        ("Friday, September 20, 2030, 12:05\u202fAM", datetime(2030, 9, 20, 0, 5)),
+        ("20 Sept. 2030 13:05", datetime(2030, 9, 20, 13, 5)),
+        ("2030-09-10 13:05:00", datetime(2030, 9, 10, 13, 5)),
+        *((text, None) for text in ("-", "9/10/2030 1:05 PM", "20 September 2030")),
+        *((text, None) for text in ("20. Oktober 2030, 13:05", "2030-13-10 13:05")),
+    ],
+)
+def test_a_time_is_read_only_where_it_is_certain(text, time):
+    assert written_time(text) == time

@@ -88,6 +88,10 @@ def test_a_zipped_folder_keeps_helpers_and_data_where_the_notebook_expects_them(
     assert set(submission.attachments) == {"page 1.JPG"}
 
 
+def test_large_data_of_the_students_own_is_kept():
+    assert set(read_submission({"hw.ipynb": WORK, "a.csv": bytes(30_000_000)}).files) == {"a.csv"}
+
+
 def test_zipped_data_stays_zipped_too():
     files = read_submission({"hw.ipynb": WORK, "data.zip": zipped({"a.csv": b"1"})}).files
     assert set(files) == {"data.zip", "data/a.csv"}
@@ -114,7 +118,8 @@ def test_a_worked_script_is_preferred_to_the_handout():
 def test_a_notebook_that_imports_its_answers_is_still_the_work(line):
     helper = b"def fit(X, y):\n    return X\ndef mean(x):\n    return x"
     files = {"hw.ipynb": notebook(line, "slope = 2"), "mine.py": helper}
-    assert read_submission(files, NAMES).file_name == "hw.ipynb"
+    work = read_submission(files, NAMES)
+    assert (work.file_name, work.passed_over) == ("hw.ipynb", ())
 
 
 @pytest.mark.parametrize("other", [{"handout.ipynb": HANDOUT}, {"helper.py": b"k = 1"}])
