@@ -22,7 +22,7 @@ from graders.course.release import current_release
 from graders.errors import GraderError
 from graders.publish.handout import handout
 from graders.publish.worked import worked_answers
-from tests.container.engines import build_settings, old_kernel
+from tests.container.engines import build_settings, old_kernel, podman_as_docker
 from tests.courses import REPOSITORY, notebook, write_course
 from tests.gradescope.layout import by_problem, lay_out, package_of, planted, read_report
 
@@ -206,6 +206,25 @@ def test_all_doors_agree_on_the_example_class(gradescope, course, tmp_path):
     assert in_parallel(under_otter, students) == {
         student: expected[student] for student in students
     }
+
+
+@pytest.mark.usefixtures("gradescope")  # For the image with the dependencies.
+def test_otter_grade_without_the_limits_of_gradescope(engine, tmp_path):
+    problems = "third: {ask: A third., answer: value, points: 2}"
+    course = write_course(
+        tmp_path / "course", problems, "@problem\ndef third():\n    return 1 / 3\n"
+    )
+    (tmp_path / "roomy.ipynb").write_text(notebook("third = 1 / len((b'x' * 500 * 2**20)[:3])"))
+    (tmp_path / "wrong.ipynb").write_text(notebook("third = 3"))
+    (tmp_path / "damaged.ipynb").write_text(notebook("third = 1 / 3")[:40])
+    options = ["-n", "test", "-a", package_of(load_assignment(course, "hw")), "--no-network"]
+    options += ["--image", "homework-grader-dependencies"]
+    env = os.environ | ({"PATH": podman_as_docker(tmp_path)} if engine == "podman" else {})
+    run(sys.executable, "-m", "otter", "grade", *options, ".", cwd=tmp_path, env=env)
+    with (tmp_path / "final_grades.csv").open() as file:
+        rows = {row["file"].removesuffix(".ipynb"): row for row in csv.DictReader(file)}
+    assert [float(rows[name]["third"]) for name in ("roomy", "wrong")] == [2, 0]
+    assert rows["damaged"]["grading_status"].startswith("unreadable: ")
 
 
 @pytest.mark.parametrize("has_landlock", [True, False])

@@ -5,14 +5,16 @@ FOLDER is laid out as /autograder is. NumPy and otter are imported late, while t
 
 import gc
 import json
+import math
 import os
 import pickle
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from graders.batch.start import start_sandbox
 from graders.course.course import Course
@@ -28,12 +30,11 @@ from graders.intake import upload_from_folder
 from graders.policy import grade_of
 
 if TYPE_CHECKING:
+    from graders.course.assignment import Assignment
     from graders.course.release import Release
 
-_RAN_SHORT = (
-    "It ran too long for Gradescope, so slow parts were stopped early. Remove any loop that does "
-    "not end. If your code is right but slow, tell the course staff."
-)
+_SHARE_OF_TIME = 0.85  # Gradescope counts by the clock, and at its limit discards everything.
+_RESERVED_MB = 384  # For the judge, the warm parent and Gradescope's own harness.
 
 
 def main(name: str) -> None:
@@ -66,6 +67,7 @@ def _report(outline: Outline, root: Path, metadata: Metadata) -> Report:
     if result.status != "graded":
         return ungraded(metadata, result.reason if result.status == "unreadable" else OUR_FAULT)
     from graders.course.guessable import guessable
+    from graders.grading.judge import RAN_SHORT
 
     visibility = settings.visibilities(result.problems, guessable(release))
     notes = ["Your submission was read and run."]
@@ -75,8 +77,8 @@ def _report(outline: Outline, root: Path, metadata: Metadata) -> Report:
     elif limit := settings.attempts_per_day:
         number = sum(metadata.last_day.values()) + 1
         notes.append(f"This is attempt {number} of {limit} in 24 hours.")
-    if _RAN_SHORT in result.flags:
-        notes.append(_RAN_SHORT)
+    if RAN_SHORT in result.flags:
+        notes.append(f"{RAN_SHORT} If your code is right but slow, tell the course staff.")
     grade = grade_of(outline, result, late=metadata.lateness(outline))
     return graded(grade, visibility, notes) | {"extra_data": ledger(metadata, counted=True)}
 
@@ -116,21 +118,23 @@ def _grade(
     metadata: Metadata,
     within: GradescopeSettings | None,
 ) -> "tuple[Result, Release]":
-    started = time.monotonic()
+    seconds = within.timeout_minutes * 60 * _SHARE_OF_TIME if within else math.inf
     stem = min((path.stem for path in folder.glob("*.ipynb")), default="submission")
     upload = upload_from_folder(folder, metadata.origin(otherwise=stem))
-    with start_sandbox(outline.course, [upload], [root, folder]) as sandbox:
+    deadline = time.monotonic() + seconds
+    with start_sandbox(outline.course, [upload], [root, folder], deadline) as sandbox:
         from graders.course.assignment import load_assignment
-        from graders.gradescope.budget import Budget
         from graders.grading.judge import Judge
-        from graders.sandbox import Sandbox
 
         assignment = load_assignment(outline.course, outline.name)
-        budget = Budget(sandbox, outline.spec.gradescope, started)
-        judge = Judge(assignment, cast(Sandbox, budget) if within else sandbox)
+        judge = Judge(_fitted_in(within.memory_mb, assignment) if within else assignment, sandbox)
         result = judge.grade(upload.origin, partial(upload.read, list(assignment.checks)))
-    if budget.ran_short:
-        result = result.model_copy(update={"flags": (*result.flags, _RAN_SHORT)})
     grade = grade_of(outline, result)
     print(f"Status: {grade.result.status}.", *grade.notes, sep="\n")  # Only staff see the console.
     return grade.result, judge.current
+
+
+def _fitted_in(memory_mb: int, assignment: "Assignment") -> "Assignment":
+    left = min(assignment.limits.memory_mb, memory_mb - _RESERVED_MB)
+    limits = assignment.spec.limits.model_copy(update={"memory_mb": left})
+    return replace(assignment, spec=assignment.spec.model_copy(update={"limits": limits}))

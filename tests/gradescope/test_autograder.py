@@ -3,6 +3,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 from contextlib import nullcontext
 from datetime import datetime, timedelta
@@ -10,11 +11,12 @@ from datetime import datetime, timedelta
 import pytest
 
 from graders.batch.slip_days import SlipDays
+from graders.batch.start import start_sandbox
 from graders.course.course import Course
 from graders.course.outline import load_outline
 from graders.errors import GraderError
 from graders.gradescope import autograder
-from graders.grading.judge import Judge
+from graders.grading.judge import RAN_SHORT, Judge
 from graders.grading.submission import Origin, Person
 from graders.policy.seats import Seat
 from tests.courses import notebook
@@ -26,12 +28,19 @@ def gradient(X, w): return 2 * X.T @ X @ w
 best, fit, rank, third = "b", 2.75, 3, 1 / 3
 """
 FULL = {"slow": 1, "gradient": 2, "best": 1, "fit": 1, "rank": 1, "third": 1}
-NAP = "__import__('time').sleep(8)"
+NAP = "__import__('time').sleep(20)"
 
 
 @pytest.fixture(autouse=True)
 def _one_warm_parent(monkeypatch, warm_sandbox):
-    monkeypatch.setattr(autograder, "start_sandbox", lambda *_, **__: nullcontext(warm_sandbox))
+    """Only a deadline that is near needs a sandbox of its own."""
+
+    def start(course, uploads, private, deadline):
+        if deadline < time.monotonic() + 60:
+            return start_sandbox(course, uploads, private, deadline)
+        return nullcontext(warm_sandbox)
+
+    monkeypatch.setattr(autograder, "start_sandbox", start)
 
 
 @pytest.fixture
@@ -208,10 +217,19 @@ def test_waivers_and_lateness_reach_the_score(assignment, submit):
     ("cell", "lost"), [(f"def slow(w): {NAP}", {"slow": 0}), (f"{NAP}\nrank = 3", {})]
 )
 def test_the_deadline_keeps_the_credit_for_everything_else(assignment, submit, cell, lost):
-    made = assignment("gradescope: {timeout_minutes: 0.09}\n", "limits: {call_seconds: 10}\n")
+    made = assignment(
+        "gradescope: {timeout_minutes: 0.2}\n", "limits: {call_seconds: 30, cell_seconds: 30}\n"
+    )
     report = submit(made, RIGHT, cell)
     assert by_problem(report) == FULL | lost
-    assert "ran too long for Gradescope" in report["output"]
+    assert RAN_SHORT in report["output"]
+
+
+@pytest.mark.parametrize(("memory_mb", "earned"), [(768, 0), (2048, 1)])
+def test_a_student_gets_the_memory_that_gradescope_leaves(assignment, submit, memory_mb, earned):
+    made = assignment(f"gradescope: {{memory_mb: {memory_mb}}}\n")
+    report = submit(made, RIGHT, "del rank", "rank = len((b'x' * 500 * 2**20)[:3])")
+    assert by_problem(report) == FULL | {"rank": earned}
 
 
 def test_a_reference_that_loses_points_fails_the_build(assignment, tmp_path):
