@@ -113,11 +113,13 @@ def edit_sheet(sheet: Sheet, changes: Mapping[tuple[int, int], Value]) -> bytes:
     return "".join(records).encode(encoding, errors="replace")
 
 
-def write_csv(rows: Iterable[Sequence[Value]]) -> bytes:
+def write_csv(rows: Iterable[Sequence[Value]], delimiter: str = ",") -> bytes:
     """A new CSV file in UTF-8, in which no text can become a formula."""
-    out = io.StringIO()
-    csv.writer(out).writerows([_spelled(value, ".") for value in row] for row in rows)
-    return out.getvalue().encode(errors="replace")
+    data = io.BytesIO()
+    with io.TextIOWrapper(data, "utf-8", errors="replace", newline="", write_through=True) as out:
+        writer = csv.writer(out, delimiter=delimiter)
+        writer.writerows([_spelled(value, ".") for value in row] for row in rows)
+        return data.getvalue()
 
 
 def guarded(text: str) -> str:

@@ -24,7 +24,7 @@ def explain_one(
     folder = Folder(out, judge.assignment.name)
     given = {upload.origin.student: upload for upload in uploads}
     origins, sheet = whole_class(uploads, folder), folder.last_roster()
-    register = Register(judge.assignment, out, origins, read_roster(sheet) if sheet else None)
+    register = Register(judge.assignment, folder, origins, read_roster(sheet) if sheet else None)
     asked = _chosen([seat for key in given for seat in register.seats_of[key]], student)
     key = asked.origin.student
     outputs: dict[int, str] = {}

@@ -17,15 +17,20 @@ _LONGEST_NAME = 200
 
 
 @dataclass(frozen=True, slots=True)
+class Score:
+    final: str  # Each member's, or why there is none.
+    problems: dict[str, float]
+    basis: dict[str, str]  # A fingerprint of each thing that it rests on.
+
+
+@dataclass(frozen=True, slots=True)
 class Published:
     """What the last finished run gave a submission."""
 
     source: str  # The file or zip that it came from.
     return_name: str
-    score: str = ""
-    problems: str = ""  # Their scores, in the assignment's order.
-    basis: str = ""  # Short fingerprints of what the score rests on.
     replaced: tuple[str, ...] = ()  # Fingerprints of earlier work, with the path it came by.
+    score: Score | None = None
 
 
 class Memory(BaseModel):

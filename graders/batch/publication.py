@@ -1,13 +1,13 @@
 """Write what staff and students read, one result at a time, and tell what moved."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from graders.batch.folder import Folder, Memory, Published
 from graders.batch.inputs import Inputs, changed
-from graders.batch.moves import described, movement
+from graders.batch.moves import movement, score_of
 from graders.batch.register import Register
 from graders.files import write_whole, write_zip, writing_whole
 from graders.grading.result import Result
@@ -33,7 +33,7 @@ class Summary:
 class Publication:
     def __init__(self, register: Register, folder: Folder, memory: Memory, inputs: Inputs) -> None:
         self._register, self._outline, self._folder = register, register.outline, folder
-        self._before, self._inputs = memory, inputs
+        self._memory, self._inputs = memory, inputs
         self._now: dict[str, Published] = {}
         self._rows: list[Row] = []
         self._scores: dict[int, float | None] = {}
@@ -41,10 +41,12 @@ class Publication:
         self._summary = Summary()
         self._earlier = 0
 
+    def warn(self, warnings: Iterable[str]) -> None:
+        self._summary.warnings += warnings
+
     def add(self, result: Result, given: Published | None) -> None:
         """`given` is None for a student whom an earlier run graded, and this one was not given."""
         student, seats = result.origin.student, self._register.seats_of[result.origin.student]
-        before = self._before.students.get(student)
         grades = [self._register.grade(seat, result) for seat in seats]
         if given is None:
             self._earlier += 1
@@ -54,10 +56,20 @@ class Publication:
         write_whole(self._folder.page(student), feedback_page(self._outline, *grades))
         for seat, grade in zip(seats, grades, strict=True):
             self._enter(seat, grade)
-        source = given or before or Published("", f"{student}.html")
-        now = self._now[student] = described(self._outline, source, grades)
-        if before and (before.score, before.problems) != (now.score, now.problems):
-            self._summary.moved.append(f"{student}: {movement(before, now)}")
+        self._remember(student, given, grades)
+
+    def _remember(self, student: str, given: Published | None, grades: list[Grade]) -> None:
+        before = self._memory.students.pop(student, None)  # So that the class is not held twice.
+        score = score_of(self._outline, grades)
+        now = given or before or Published("", f"{student}.html")
+        self._now[student] = replace(now, score=score)
+        if before and before.score and (moved := movement(before.score, score)):
+            self._summary.moved.append(f"{student}: {moved}")
+        if before and now.replaced != before.replaced and not grades[0].result.origin.people:
+            self._summary.warnings.append(
+                f"{student}: {now.source} replaced the work from {before.source}. "
+                "If they are two students', rename the first and grade it again."
+            )
 
     def _enter(self, seat: Seat, grade: Grade) -> None:
         self._rows.append(grade_row(grade))
@@ -66,12 +78,11 @@ class Publication:
         if seat.row is not None:
             self._scores[seat.row] = grade.settled
         result = grade.result
-        if result.status != "graded" or grade.holds:
-            status = "" if result.status == "graded" else result.status
-            why = " ".join(filter(None, (result.reason, *grade.holds)))
-            self._summary.troubles.append(
-                ": ".join(filter(None, (seat.origin.student, status, why)))
-            )
+        parts = [result.status] if result.status != "graded" else []
+        if why := " ".join(filter(None, (result.reason, *grade.holds))):
+            parts.append(why)
+        if parts:
+            self._summary.troubles.append(": ".join((seat.origin.student, *parts)))
 
     def finish(
         self, roster: Roster | None, column: Column | None, withdrawn: Collection[str], ran: int
@@ -91,9 +102,8 @@ class Publication:
             "Marks": f"{root / 'marks.csv'}" + (f" ({waiting} to mark)" if waiting else ""),
         }
         gradebook = self._write_gradebook(roster, column)
-        if roster or any(
-            seat.origin.people or seat.origin.late is not None for seat in register.seats
-        ):
+        origins = (seat.origin for seat in register.seats)
+        if roster or any(origin.people or origin.late is not None for origin in origins):
             self._pack_feedback(root / "feedback.zip")
         write_whole(root / "report.html", self._report.page(summary.warnings))
         memory = Memory(assignment=self._outline.name, gradebook=gradebook, students=self._now)
@@ -126,8 +136,8 @@ class Publication:
             summary.warnings.append(
                 "Names are from the last roster. For a gradebook, pass --roster."
             )
-        if self._before.gradebook not in ("", path and path.name):
-            (root / self._before.gradebook).unlink(missing_ok=True)
+        if self._memory.gradebook not in ("", path and path.name):
+            (root / self._memory.gradebook).unlink(missing_ok=True)
         return path.name if path else ""
 
     def _pack_feedback(self, path: Path) -> None:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from functools import partial
 
+from graders.batch.folder import Folder
 from graders.batch.marking import Marking
 from graders.batch.slip_days import SlipDays
 from graders.course.outline import Outline
@@ -17,12 +18,12 @@ from graders.policy.seats import Seat, by_alias, seats_for
 
 class Register:
     def __init__(
-        self, outline: Outline, root: Path, origins: Sequence[Origin], roster: Roster | None
+        self, outline: Outline, folder: Folder, origins: Sequence[Origin], roster: Roster | None
     ) -> None:
         self.outline = outline
         self.seats = seats_for(origins, roster)
-        self.marking = Marking(outline, root, self.seats)
-        self.slip_days = SlipDays(outline, root.resolve().name)
+        self.marking = Marking(outline, folder, self.seats)
+        self.slip_days = SlipDays(outline, folder.root.resolve().name)
         self.seats_of: dict[str, list[Seat]] = defaultdict(list)
         for seat in self.seats:
             if not seat.missing:
@@ -32,19 +33,18 @@ class Register:
         result = result.model_copy(update={"origin": seat.origin})  # The roster may add the time.
         marks = self.marking.marks.get(seat, [])
         said = grade_of(self.outline, result, marks).marks.get(DAYS_LATE) if marks else None
-        late, unspent = (
-            lateness(
-                self.outline,
-                seat.origin,
-                slip_days_spent=spent,
-                extension=extension_for(self.outline, seat.aliases),
-                days=int(said.total) if said else None,
-            )
-            for spent in (self.slip_days.spent_before(seat), 0)
+        judge_lateness = partial(
+            lateness,
+            self.outline,
+            seat.origin,
+            extension=extension_for(self.outline, seat.aliases),
+            days=int(said.total) if said else None,
         )
+        late = judge_lateness(slip_days_spent=self.slip_days.spent_before(seat))
         if not seat.missing:
-            days = 0 if result.status == "unreadable" else unspent.slip_days
-            self.slip_days.ask(seat, days, timed=unspent.days is not None)
+            # What it would spend of a full allowance, so that the record rests on no other.
+            days = 0 if result.status == "unreadable" else judge_lateness().slip_days
+            self.slip_days.ask(seat, days, timed=late.days is not None)
         grade = grade_of(self.outline, result, marks, late, seat.person)
         grade = grade.held(*self.marking.faults.get(seat, ()))
         return grade.held(seat.doubt) if seat.row is None and seat.doubt else grade

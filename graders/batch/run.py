@@ -52,10 +52,11 @@ def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
     withdrawn = _withdrawn(batch, memory)
     origins = whole_class(batch.uploads, folder, withdrawn)
     order = [origin.student for origin in origins]
-    register = Register(outline, folder.root, origins, roster)
+    register = Register(outline, folder, origins, roster)
     register.marking.keep_copies()
 
     publication = Publication(register, folder, memory, inputs)
+    publication.warn(_warnings(batch, memory, outdated))
     waiting = {upload.origin.student: upload for upload in pending}
     queue = [waiting[student] for student in order if student in waiting]
     with closing(_graded(batch, queue, inputs, sandbox)) as graded:
@@ -65,13 +66,20 @@ def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
             if (result := folder.result(student)) is None:
                 raise GraderError(f"The result of {student} was removed during the run. Run again.")
             publication.add(result, given.get(student))
-    summary = publication.finish(roster, column, withdrawn, ran=len(pending))
-    summary.warnings += (
-        f"{student}: kept the work from {memory.students[student].source}, which replaced this. "
-        f"To go back, delete results/{student}.json."
-        for student in outdated
-    )
-    return summary
+    return publication.finish(roster, column, withdrawn, ran=len(pending))
+
+
+def _warnings(batch: Batch, memory: Memory, outdated: Sequence[str]) -> Iterator[str]:
+    for student in outdated:
+        yield (
+            f"{student}: kept the work from {memory.students[student].source}, which replaced "
+            f"this. To go back, delete results/{student}.json."
+        )
+    if crowded := [upload.origin.student for upload in batch.uploads if upload.may_be_several]:
+        yield (
+            f"Each of these holds several notebooks, and counts as one student: "
+            f"{', '.join(crowded)}. Move any other student's work out of it."
+        )
 
 
 def whole_class(
@@ -93,8 +101,7 @@ def _is_current(batch: Batch, upload: Upload, inputs: Inputs) -> bool:
 
 def _published(upload: Upload, folder: Folder, memory: Memory) -> Published | None:
     """None for work that a resubmission has replaced: the old download must not bring it back."""
-    places = (entry.container for _, entry in upload.entries)
-    source = next((str(place) for place in places if isinstance(place, Path)), "")
+    source = upload.source
     before = memory.students.get(upload.origin.student)
     if before is None or before.source == source:
         return Published(source, upload.return_name, replaced=before.replaced if before else ())

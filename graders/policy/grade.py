@@ -18,7 +18,8 @@ class Grade:
     person: Person = field(default_factory=Person)  # In a group, the member whose grade this is.
     late: Lateness = field(default_factory=Lateness)
     marks: Mapping[str, Mark] = field(default_factory=dict)  # Those in force, by problem.
-    holds: tuple[str, ...] = ()  # For staff: what to settle before this enters a gradebook.
+    doubts: Mapping[str, str] = field(default_factory=dict)  # By problem, why its mark is held.
+    holds: tuple[str, ...] = ()  # For staff: those, and all else to settle before a gradebook.
 
     @property
     def final(self) -> float | None:
@@ -62,7 +63,8 @@ def grade_of(
     if broken := result.unjudged - outline.spec.waived:
         reason = f"`{min(broken)}` was not judged, and now counts. Grade this again."
         result = result.model_copy(update={"status": "error", "reason": reason, "problems": {}})
-    used, holds = _in_force(outline, result, marks) if result.status != "error" else ({}, [])
+    used, doubts = _in_force(outline, result, marks) if result.status != "error" else ({}, {})
+    holds = list(doubts.values())
     if late and late.percent is None and result.status == "graded" and FINAL not in used:
         holds.append(late.note)
     if used or outline.spec.waived:
@@ -72,28 +74,29 @@ def grade_of(
             if name not in outline.spec.drop
         }
         result = result.model_copy(update={"problems": problems})
-    return Grade(result, person or Person(), late or Lateness(), used, tuple(holds))
+    return Grade(result, person or Person(), late or Lateness(), used, doubts, tuple(holds))
 
 
 def _in_force(
     outline: Outline, result: Result, marks: Iterable[Mark]
-) -> tuple[dict[str, Mark], list[str]]:
+) -> tuple[dict[str, Mark], dict[str, str]]:
+    """The marks that count, and the doubts about marks, both by problem."""
     given: dict[str, list[Mark]] = defaultdict(list)
     for mark in marks:
         if mark.problem not in outline.spec.waived:
             given[mark.problem].append(mark)
-    used, holds = {}, []
+    used, doubts = {}, {}
     for name, rivals in given.items():
         faults = [fault_in(mark, outline, result) for mark in rivals]
         if len({mark.total for mark in rivals}) > 1:
             faults.append(f"it is given as {' and '.join(f'{m.total:g}' for m in rivals[:5])}.")
         if any(faults):
-            holds.append(f"The mark for {name} was not used: {next(filter(None, faults))}")
+            doubts[name] = f"The mark for {name} was not used: {next(filter(None, faults))}"
         elif result.status == "graded" or name == FINAL:
             used[name] = max(rivals, key=lambda mark: len(mark.comment))
             if all(mark.version not in ("", answer_version(result, name)) for mark in rivals):
-                holds.append(f"The work has changed since {name} was marked.")
-    return used, holds
+                doubts[name] = f"The work has changed since {name} was marked."
+    return used, doubts
 
 
 def _scored(problem: ProblemResult, mark: Mark | None, free: bool) -> ProblemResult:

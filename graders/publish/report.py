@@ -1,5 +1,6 @@
 """The class report: how the class did, what went wrong most often, and who needs attention."""
 
+import heapq
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -123,13 +124,11 @@ class Report:
         counts = Counter(min(_BINS - 1, int(share * _BINS + 1e-9)) for share in shares)
         return [counts[index] for index in range(_BINS)]
 
-    def commonest(self, kind: str) -> list[tuple[str, Alike]]:
-        """The largest `named` or `unnamed` groups of each problem, with that problem's id."""
-        found = []
-        for name, tally in self.problems.items():
-            groups = sorted(getattr(tally, kind).values(), key=lambda alike: -alike.count)
-            found += [(name, alike) for alike in groups[:_GROUPS_SHOWN]]
-        return sorted(found, key=lambda pair: -pair[1].count)
+    def commonest_named(self) -> list[tuple[str, Alike]]:
+        return _largest({name: tally.named for name, tally in self.problems.items()})
+
+    def commonest_unnamed(self) -> list[tuple[str, Alike]]:
+        return _largest({name: tally.unnamed for name, tally in self.problems.items()})
 
     def attention(self) -> dict[str, list[tuple[str, str]]]:
         return {
@@ -145,3 +144,13 @@ class Report:
             more = f" and {len(holders) - _NAMES_SHOWN} more" if holders[_NAMES_SHOWN:] else ""
             said += f" Set {index} went to {', '.join(holders[:_NAMES_SHOWN]) or 'no one'}{more}."
         return said
+
+
+def _largest(groups: dict[str, dict[str, Alike]]) -> list[tuple[str, Alike]]:
+    """The largest few groups of each problem, with that problem's id."""
+    found = [
+        (name, alike)
+        for name, alikes in groups.items()
+        for alike in heapq.nlargest(_GROUPS_SHOWN, alikes.values(), key=lambda alike: alike.count)
+    ]
+    return sorted(found, key=lambda pair: -pair[1].count)

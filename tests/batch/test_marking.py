@@ -1,3 +1,5 @@
+import re
+
 import openpyxl
 import pytest
 
@@ -138,3 +140,43 @@ def test_marks_saved_during_a_run_are_not_written_over(week):
     assert "saved during this run" in week.grade().warnings[0]
     week.grade()
     assert week.column("why") == {"a": "3", "b": "", "c": ""}
+
+
+@pytest.mark.parametrize("problem", ["why", "seven", "final", "days_late"])
+@pytest.mark.parametrize("sheet", ["marks.csv", "marks-2.csv", "Copy of MARKS.csv"])
+@pytest.mark.parametrize("runs_between", [0, 2])
+def test_a_mark_typed_with_no_ref_notices_changed_work(week, problem, sheet, runs_between):
+    (week.out / sheet).write_text(f"student,problem,mark,comment\na,{problem},2,Seen.\n")
+    for _ in range(runs_between):
+        assert not week.grade().troubles
+    week.hand_in(a=work(why="Something else."))
+    for _ in range(2):
+        assert week.grade().troubles == [f"a: The work has changed since {problem} was marked."]
+    (flagged,) = [row for row in week.marks() if row["check"]]
+    assert flagged["check"].endswith("clear `ref` in marks.csv.")
+    week.mark("a", problem, flagged["mark"], flagged["comment"], ref="")
+    assert not week.grade().troubles
+    week.hand_in(a=work(why="A third thing."))
+    assert len(week.grade().troubles) == 1
+
+
+def test_a_copy_taken_before_a_resubmission_is_held_until_its_ref_is_cleared(week):
+    week.mark("a", "why", "2")
+    typed = (week.out / "marks.csv").read_text()
+    week.mark("a", "why", "")
+    week.hand_in(a=work(why="Something else."))
+    week.grade()
+    (week.out / "marks-2.csv").write_text(typed)
+    assert len(week.grade().troubles) == 1
+    assert week.marks()[0]["check"].endswith("clear `ref` in marks-2.csv.")
+    (week.out / "marks-2.csv").write_text(re.sub(r"r\w{8}x\w{8}", "", typed))
+    assert not week.grade().troubles
+    week.hand_in(a=work(why="A third thing."))
+    assert len(week.grade().troubles) == 1
+
+
+def test_a_mistyped_name_in_a_copied_row_is_not_the_first_students(week):
+    first, second = week.marks()
+    week.save_marks([first, second, first | {"student": "bb", "mark": "1"}])
+    assert "`bb` is not a student here" in week.grade().warnings[0]
+    assert week.column("why") == {"a": "", "b": ""}

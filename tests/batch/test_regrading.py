@@ -176,3 +176,15 @@ def test_the_old_download_does_not_undo_a_resubmission(week):
     (week.out / "results/a.json").unlink()
     week.grade()
     assert week.column("total")["a"] == "4"
+
+
+def test_work_that_may_be_another_students_is_not_merged_in_silence(week):
+    week.hand_in(a=work())
+    week.grade()
+    (week.root / "second/late").mkdir(parents=True)
+    for name in ("a", "late/b", "late/c"):
+        (week.root / f"second/{name}.ipynb").write_text(work(why=name))
+    crowded, replaced = week.grade(week.root / "second").warnings
+    assert "counts as one student: late." in crowded
+    assert f"replaced the work from {week.inbox / 'a.ipynb'}" in replaced
+    assert "not c.ipynb, which has 2 of the answers" in week.column("notes")["late"]
