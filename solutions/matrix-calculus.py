@@ -149,6 +149,7 @@ def cancelling_last():
     return """
     a'(x + h) + (x + h)'A(x + h) - a'x - x'Ax
     = a'x + a'h + x'Ax + x'Ah + h'Ax + h'Ah - a'x - x'Ax
+    = a'h + x'Ax + x'Ah + h'Ax + h'Ah - x'Ax
     = a'h + x'(A + A')h + h'Ah
     = g'h + h'Ah
     """
@@ -209,6 +210,7 @@ def term_by_term_expansion():
     return """
     ||y - X(beta + h)||^2 - ||y - X beta||^2
     = y'y - 2 y'X(beta + h) + ||X(beta + h)||^2 - y'y + 2 y'X beta - ||X beta||^2
+    = -2 y'X(beta + h) + ||X(beta + h)||^2 + 2 y'X beta - ||X beta||^2
     = y'y - 2 y'X beta - 2 y'Xh + ||X beta||^2 + 2 beta'X'Xh + ||Xh||^2
       - y'y + 2 y'X beta - ||X beta||^2
     = -2 h'X'(y - X beta) + ||Xh||^2

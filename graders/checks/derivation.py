@@ -19,7 +19,7 @@ from graders.portable.formula.reading import Meaning, Notation, read
 from graders.portable.formula.tree import FormulaError
 from graders.portable.plain import Plain
 
-FOR_STAFF = "It has true steps that the grader does not recognise, so staff will mark it."
+FOR_STAFF = "The grader could not follow all of this work, so staff will mark it."
 
 
 class Milestone(BaseModel):
@@ -76,7 +76,10 @@ class Derivation(Symbolic[DerivationSpec]):
         chain = model.task.read(answer)
         checked = _check_lines(chain, model)
         progress = model.task.progress(checked.held)
-        credit, message = _credit(checked, progress, model), checked.complaint or progress.complaint
+        credit = _credit(checked, progress, model)
+        if credit != 1 and chain.has_unread and not checked.broken:
+            credit = None
+        message = checked.complaint or progress.complaint
         verdict = Verdict(credit, message or "", typeset=tuple(chain.latex))
         if verdict.right:
             return replace(verdict, distance=max(map(model.target.distance, checked.held)))
@@ -192,7 +195,7 @@ def _check_lines(chain: Chain, model: _Model) -> _Checked:
     for number, line in enumerate(chain.lines, start=1):
         if _equals_start(line.meaning, model):
             held.append(line.meaning)
-        elif line.anchor and _is_side_fact(line.meaning, line.anchor, model):
+        elif _is_side_fact(line.meaning, line.anchor, model):
             side_facts += line.meaning.outline.key != line.anchor.outline.key
         else:
             before = f"line {number - 1}" if number > 1 else "the start"

@@ -201,6 +201,8 @@ honest:
 
 # Right, by a route that the solution does not list.
 unusual:
+  ridge_matrix:
+    - X'X + lam I = V diag(d^2) V' + lam VV' = V(D^2 + lam I)V'
   residual_sum:
     - 1'e = (X'e)_1 = 0
   analysis_of_variance:

@@ -150,7 +150,8 @@ def judge(name, answer):
 def test_model_passes_and_no_work_fails(name):
     check = CHECKS[name]
     assert judge(name, check.answer_of(check.definition.reference, Known())).right
-    for description, answer in [*check.empty_answers(Known()), ("stub", check.stub())]:
+    stub = check.stub().split('"""')[1]
+    for description, answer in [*check.empty_answers(Known()), ("stub", stub)]:
         assert judge(name, answer).credit == 0, description
 
 
@@ -173,6 +174,9 @@ def test_mutants_fail(name):
         ("rows", "= sum_i (Xw)_i^2\n= sum_i (r_i · w)^2"),
         ("rows", "1. w'X'Xw\n2. w'(sum_i r_i r_i')w\n3. sum_i (r_i w)^2"),
         ("rows", "Let z = Xw, so z_i = r_i'w.\nw'X'Xw = z·z = sum_i (r_i'w)^2"),
+        ("rows", "w'X'Xw = (Xw)'Xw -- transpose it\n= ||Xw||^2 // length\n= sum_i (r_i'w)^2"),
+        ("normal", "X'X w_star = X'y\nSubtracting, X'y - X'X w_star = 0."),
+        ("predictor", "(Y - b'X)X = XY - XX'b\nE[(Y - b'X)X] = E[XY] - E[XX']b = 0"),
         ("rows", "Xw = t\nw'X'Xw = t't = sum_i (r_i'w)^2"),
         ("rows", "w'X'Xw = ||Xw||^2  # a length; entries come next\n= sum_i (r_i'w)^2"),
         ("rows", "w'X'Xw = ||Xw||^2\nX'X = sum_i r_i r_i'\n= sum_i (r_i'w)^2"),
@@ -246,7 +250,8 @@ def test_padding_is_no_step(padding):
         ("normal", "X'(y - X w_star) = X'y + X'X w_star = 0", 0, "Line 2"),
         ("normal", "X'X w_star = 2X'y\nX'y - X'X w_star = 0", 0, "Line 2"),
         ("normal", "X'y = X'y\nX'(y - X w_star) = 0", 0, "restates"),
-        ("rows", "(Xw)_i = 2 r_i'w\nw'X'Xw = ||Xw||^2 = sum_i (r_i'w)^2", 0, "Line 2"),
+        ("rows", "w'X'Xw = no idea", 0, ""),
+        ("rows", "w'X'Xw = 2||Xw||^2 = $?! = sum_i (r_i'w)^2", 0, "Line 2"),
         ("rows", "z = 2Xw\nw'X'Xw = z'z = sum_i (r_i'w)^2", 0, "Line 3"),
         ("rows", "w'X'Xw = ||Xw||^2 = tr(w'X'Xw) = (X'Xw)'w", 0.5, "stops short"),
         ("shift", "X'X + lam I = X'X (X'X)^-1 X'X + lam I", 0, "singular"),
@@ -270,6 +275,10 @@ def test_credit_for_the_part_that_holds(name, answer, credit, said):
         ("definite", "v'X'Xv = sum_i (Xv)_i^2 = 0"),
         ("normal", "X'y = X'X w_star\nX'(y - X w_star) = 0"),
         ("shift", "X'X + lam I = X'X + lam V V' = V(D^2 + lam I)V'"),
+        ("rows", "w'X'Xw = ||Xw||^2 = (r_1'w)^2 + ... + (r_n'w)^2 = sum_i (r_i'w)^2"),
+        ("rows", "w'X'Xw = z'z, where z = Xw\n= sum_i (r_i'w)^2"),
+        ("rows", "(Xw)_i = r_i'w\nw'X'Xw = sum_i (r_i'w)^2"),
+        ("predictor", "E[(Y - b'X)X] = Exy - Exx b = 0"),
         ("gap", [GAP, f"V (V' ({GAP}) V) V'"]),
     ],
 )

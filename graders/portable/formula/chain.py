@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,15 +18,22 @@ _NAME = re.compile("(?![IET])[A-Za-z]")  # The others are the identity, expectat
 class Line(NamedTuple):
     text: str
     meaning: Meaning
-    anchor: Meaning | None  # What opens the run of `=` signs that holds this line.
+    anchor: Meaning  # What opens the run of `=` signs that holds this line; else the start.
 
 
-class Chain(NamedTuple):
+@dataclass
+class Chain:
     """The lines up to the first that cannot be used, and the complaint about that one."""
 
-    lines: list[Line]
-    latex: list[str]
+    lines: list[Line] = field(default_factory=list)
+    latex: list[str] = field(default_factory=list)
     complaint: str | None = None
+    has_unread: bool = False  # Some of it was not understood, and so may be right.
+
+    def add(self, line: Line) -> None:
+        follows = self.lines and line.meaning is not line.anchor
+        self.latex.append(("= " if follows else "") + line.meaning.latex)
+        self.lines.append(line)
 
 
 class Progress(NamedTuple):
@@ -56,26 +63,30 @@ class Task:
         return read(self.start, self.notation)
 
     def read(self, answer: Any) -> Chain:
-        lines: list[Line] = []
-        latex: list[str] = []
         try:
             runs = split_chain(answer, tuple(self.notation.example))
         except FormulaError as error:
-            return Chain(lines, latex, str(error))
-        notation = self.notation
+            return Chain(complaint=str(error))
+        chain, notation = Chain(), self.notation
         for run in runs:
             texts, notation = _without_labels(run, notation)
-            anchor = None
-            for text in _summed_over_free_indices(texts, notation) if run[1:] else texts:
+            is_equation = len(run) > 1
+            if is_equation and _is_about_entries(texts[0], notation):
+                chain.has_unread = True
+                continue
+            anchor = None if is_equation else self.opening
+            for text in texts:
                 try:
-                    meaning = self._read_line(text, notation, anchor if run[1:] else self.opening)
+                    meaning = self._read_line(text, notation, anchor)
                 except FormulaError as error:
-                    complaint = f"{name_line(len(lines) + 1, text)}: {error}"
-                    return Chain(lines, latex + typeset_if_parsed(text, notation), complaint)
-                anchor = (anchor or meaning) if run[1:] else None
-                latex.append(("= " if lines and meaning is not anchor else "") + meaning.latex)
-                lines.append(Line(text, meaning, anchor))
-        return Chain(lines, latex)
+                    chain.complaint = f"{name_line(len(chain.lines) + 1, text)}: {error}"
+                    chain.latex += (shown := typeset_if_parsed(text, notation))
+                    # With under three formulas, there is no step that could be right.
+                    chain.has_unread |= sum(map(len, runs)) > 2 and (not shown or "..." in text)
+                    return chain
+                anchor = anchor or meaning
+                chain.add(Line(text, meaning, anchor))
+        return chain
 
     def _read_line(self, text: str, notation: Notation, anchor: Meaning | None) -> Meaning:
         """A run may be a side fact, such as `X'Xw = X'y`, so its first line may have any shape."""
@@ -189,12 +200,11 @@ def _is_label(text: str, notation: Notation) -> bool:
     return False
 
 
-def _summed_over_free_indices(run: list[str], notation: Notation) -> list[str]:
-    """A fact about every entry, such as `(Xw)_i = r_i'w`, is tried on their sum."""
+def _is_about_entries(text: str, notation: Notation) -> bool:
+    """As in `(Xw)_i = r_i'w`, which has no sum, or `Y = b'X + e`, which has no expectation."""
     try:
-        nodes = list(notation.parse(run[0]).walk())
+        nodes = list(notation.parse(text).walk())
     except FormulaError:
-        return run
-    free = {n.text for n in nodes if n.op == "at"} - {n.text for n in nodes if n.op == "sum"}
-    sums = "".join(f"sum_{index} " for index in sorted(free))
-    return [f"{sums}({text})" for text in run] if free else run
+        return False
+    varies = any(n.op == "at" or (n.op == "symbol" and n.text in notation.random) for n in nodes)
+    return varies and not any(node.op in ("sum", "E") for node in nodes)

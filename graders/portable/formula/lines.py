@@ -23,10 +23,12 @@ _BRACKETED = re.compile(r"\s[(\[](?:[^()\[\]]|\([^()]{0,80}\)){1,200}[)\]][ .]*$
 _CLAUSE_END = re.compile(r"[,:](?![^(\[{<]{0,200}[)\]}>]|=)|\. ")
 # Two equations on a line, as in `U'U = I and V'V = I` or `z = Xw, z_i = r_i'w`.
 _NEXT_EQUATION = re.compile(r"(?:,? (?:and|so|hence|thus|then) |, )(?=[^=,()\[\]{}<>]{1,30}=)")
-_COMMENT = re.compile(r"(?:%(?![*\s]*%)(?<!%\*%)|\\text\s*\{\s*\(?[a-zA-Z]{2,} ).*")
+_COMMENT = re.compile(
+    r"(?:%(?![*\s]*%)(?<!%\*%)| // | -- (?=[a-z]{3})|\\text\s*\{\s*\(?[a-zA-Z]{2,} ).*"
+)
 _REASON = re.compile(r"(?<=\S) [(\[]?(?:since|because|using|where|as|by(?= \w)) .*")
 _OPENER = re.compile(
-    r"^ *(?:\d{1,2}[.):] |∴"
+    r"^ *(?:\d{1,2}[.):] |∴|[A-Z][a-z]{3,}[,:] "
     r"|(?i:step \d+:?|so|then|hence|thus|therefore|let|define|write|put|set|and|now)\b[,:]?)"
 )
 
@@ -79,7 +81,8 @@ def _without_remarks(row: str, symbols: tuple[str, ...]) -> str:
     last = _BRACKETED.search(row)
     if last and words(last[0]) and not row[: last.start()].rstrip().endswith(tuple("=+-*/@")):
         row = row[: last.start()]
-    if len(words(row)) < 2:
+    # What follows `=` is meant as a formula, however it is spelled.
+    if len(words(row)) < 2 or any(row[: word.start()].rstrip()[-1:] == "=" for word in words(row)):
         return _NEXT_EQUATION.sub("\n", row)
     kept = []
     for clause in _CLAUSE_END.split(row):
