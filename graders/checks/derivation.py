@@ -13,7 +13,7 @@ from graders.checks.routes import Routes
 from graders.checks.verdict import Verdict
 from graders.errors import AuthorError
 from graders.portable.formula.algebra import Identity
-from graders.portable.formula.chain import Chain, Progress, Task, describe_end, name_line
+from graders.portable.formula.chain import Chain, Line, Progress, Task, describe_end, name_line
 from graders.portable.formula.lines import split_chain
 from graders.portable.formula.reading import Meaning, Notation, read
 from graders.portable.formula.tree import FormulaError
@@ -193,9 +193,10 @@ def _check_lines(chain: Chain, model: _Model) -> _Checked:
     held: list[Meaning] = []
     side_facts = 0
     for number, line in enumerate(chain.lines, start=1):
-        if _equals_start(line.meaning, model):
+        is_second = number > 1 and chain.lines[number - 2].meaning is line.anchor
+        if _equals_start(line.meaning, model) and not (is_second and _contradicts(line, model)):
             held.append(line.meaning)
-        elif _is_side_fact(line.meaning, line.anchor, model):
+        elif _is_side_fact(line, model):
             side_facts += line.meaning.outline.key != line.anchor.outline.key
         else:
             before = f"line {number - 1}" if number > 1 else "the start"
@@ -227,11 +228,18 @@ def _equals_start(meaning: Meaning, model: _Model) -> bool:
     return meaning.fits(model.task.opening.shape) and model.target.distance(meaning) <= 1
 
 
-def _is_side_fact(meaning: Meaning, anchor: Meaning, model: _Model) -> bool:
+def _is_side_fact(line: Line, model: _Model) -> bool:
     """Part of a true equation beside the chain, such as `X'Xw = X'y`."""
-    if _equals_start(anchor, model):
+    if _equals_start(line.anchor, model):
         return False
-    return meaning is anchor or _agree(anchor, meaning, model.target)
+    return line.meaning is line.anchor or _agree(line.anchor, line.meaning, model.target)
+
+
+def _contradicts(line: Line, model: _Model) -> bool:
+    """`X'y = 0` is false, even in a chain whose every line is 0."""
+    if _equals_start(line.anchor, model) or not line.meaning.fits(line.anchor.shape):
+        return False
+    return not _agree(line.anchor, line.meaning, model.target)
 
 
 def _agree(one: Meaning, other: Meaning, target: Target) -> bool:

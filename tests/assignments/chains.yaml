@@ -69,6 +69,7 @@ honest:
       X'e = X'y - X'Xw = 0
   residual_sum:
     - 1'e = u'X'e = u'0 = 0
+    - X'e = 0; 1'e = u'(X'e) = 0
     - |
       1 = Xu
       1'e = u'X'e = 0

@@ -250,6 +250,8 @@ def test_padding_is_no_step(padding):
         ("normal", "X'(y - X w_star) = X'y + X'X w_star = 0", 0, "Line 2"),
         ("normal", "X'X w_star = 2X'y\nX'y - X'X w_star = 0", 0, "Line 2"),
         ("normal", "X'y = X'y\nX'(y - X w_star) = 0", 0, "restates"),
+        ("normal", "X'y = 0\nX'(y - X w_star) = X'y - X'X w_star = 0", 0, "Line 2"),
+        ("rows", "||Xw|| = w'X'Xw = (Xw)'(Xw) = sum_i (r_i'w)^2", 0, "Line 2"),
         ("rows", "w'X'Xw = no idea", 0, ""),
         ("rows", "w'X'Xw = 2||Xw||^2 = $?! = sum_i (r_i'w)^2", 0, "Line 2"),
         ("rows", "z = 2Xw\nw'X'Xw = z'z = sum_i (r_i'w)^2", 0, "Line 3"),
