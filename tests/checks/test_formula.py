@@ -103,6 +103,8 @@ RIGHT = {
         "Var(beta_hat) = sigma2 * V * D^-2 * V'",
         r"V \frac{\sigma^{2}}{D^2} V'",
         "(sigma V D^-1)(sigma V D^-1)'",
+        "sigma2 * tcrossprod(V %*% solve(D))",
+        "sigma2 * tcrossprod(V %*% (D %^% -2), V)",
     ),
     "ridge": (
         RIDGE,
@@ -115,6 +117,7 @@ RIGHT = {
         "solve(t(X) %*% X + lambda * diag(k)) %*% t(X) %*% y",
         "solve(t(X) %*% X + lambda * diag(p), t(X) %*% y)",
         "X'(XX' + lam I)^-1 y",
+        "(X'X + lam I)^-1 X'y where I = the identity matrix",
         "inv(XTX + lamI) XTy",
     ),
     "shrunk": (
@@ -161,6 +164,8 @@ RIGHT = {
         "-sum_i p_i (1 - p_i) x_i x_i'",
         "-X' diag(p) (I - diag(p)) X",
         "-X' diag(p_i (1 - p_i)) X",
+        "W = diag(p * (1 - p)); H = -X'WX",
+        "H = -X'WX, where W = diag(p(1 - p))",
         r"-X^T \text{diag}(p \odot (1 - p)) X",
         "-sum(p[i] * (1 - p[i]) * np.outer(X[i], X[i]) for i in range(n))",
     ),
@@ -212,6 +217,7 @@ def test_right_in_any_spelling(name, answer):
         (OLS, "V D^-1 (U' y", "brackets"),
         (OLS, "V D^-1 U' y +", "cannot be read"),
         (OLS, "-V D^-1 U' y", "sign"),
+        (OLS, "V D U'y\nV D^-1 U'y", "Give one formula"),
         (OLS, "...", "No formula"),
         (OLS, np.eye(3), "as text"),
         (OLS, "__import__('os')", "not a symbol"),

@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .chain import Task
+from .chain import Task, without_labels
 from .lines import split_chain
 from .reading import Meaning, Notation, Shape, read, shape_complaint, typeset_if_parsed
 from .tree import FormulaError
 
 _LABEL = re.compile(r"[\w\s\\{}^*\u0302]+")
+_WHERE = re.compile(r"(?s)(.*?) where ([A-Z]) ?=(.*)")
 
 
 class Inspected(NamedTuple):
@@ -20,13 +21,18 @@ class Inspected(NamedTuple):
 
 def inspect_formula(answer: Any, notation: Notation, shape: Shape | None = None) -> Inspected:
     """Of `name = working = formula`, the last part is the answer; `formula = name` also works."""
+    where = _WHERE.match(answer) if isinstance(answer, str) and "#" not in answer else None
+    if where and where[2] not in (*notation.example, "I"):
+        answer = where.expand(r"\2 = \3\n\1")
     try:
-        runs = split_chain(answer, tuple(notation.example))
+        *definitions, run = split_chain(answer, tuple(notation.example))
     except FormulaError as error:
         return Inspected(str(error), [])
-    if len(runs) > 1:
-        return Inspected("Give one formula, with no names of your own defined before it.", [])
-    *earlier, text = runs[0]
+    for definition in definitions:
+        formulas, notation = without_labels(definition, notation)
+        if formulas == definition:
+            return Inspected("Give one formula. A line before it may only name a part of it.", [])
+    *earlier, text = run
     if earlier and _LABEL.fullmatch(text) and not typeset_if_parsed(text, notation):
         text = earlier[-1] if typeset_if_parsed(earlier[-1], notation) else text
     try:

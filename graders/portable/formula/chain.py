@@ -69,7 +69,7 @@ class Task:
             return Chain(complaint=str(error))
         chain, notation = Chain(), self.notation
         for run in runs:
-            texts, notation = _without_labels(run, notation)
+            texts, notation = without_labels(run, notation)
             is_equation = len(run) > 1
             if is_equation and _is_about_entries(texts[0], notation):
                 chain.has_unread = True
@@ -175,7 +175,7 @@ def _meets(step: Outline, milestone: Mapping[str, Any]) -> bool:
     return step.names.issuperset(milestone["uses"]) and step.names.isdisjoint(milestone["without"])
 
 
-def _without_labels(run: list[str], notation: Notation) -> tuple[list[str], Notation]:
+def without_labels(run: list[str], notation: Notation) -> tuple[list[str], Notation]:
     """Drop the `f(x)` of `f(x) = ...`. A new letter at either end names the formula beside it."""
     if len(run) < 2:
         return run, notation

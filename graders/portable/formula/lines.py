@@ -24,7 +24,7 @@ _CLAUSE_END = re.compile(r"[,:](?![^(\[{<]{0,200}[)\]}>]|=)|\. ")
 # Two equations on a line, as in `U'U = I and V'V = I` or `z = Xw, z_i = r_i'w`.
 _NEXT_EQUATION = re.compile(r"(?:,? (?:and|so|hence|thus|then) |, )(?=[^=,()\[\]{}<>]{1,30}=)")
 _COMMENT = re.compile(
-    r"(?:%(?![*\s]*%)(?<!%\*%)| // | -- (?=[a-z]{3})|\\text\s*\{\s*\(?[a-zA-Z]{2,} ).*"
+    r"(?:%(?![*^\s]*%)(?<!%[*^]%)| // | -- (?=[a-z]{3})|\\text\s*\{\s*\(?[a-zA-Z]{2,} ).*"
 )
 _REASON = re.compile(r"(?<=\S) [(\[]?(?:since|because|using|where|as|by(?= \w)) .*")
 _OPENER = re.compile(

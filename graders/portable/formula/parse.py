@@ -246,6 +246,8 @@ _SHORTHAND: dict[tuple[str, int], Callable[..., Node]] = {
     ("multiply", 2): lambda a, b: apply("times", a, b, text="⊙"),
     ("crossprod", 1): lambda a: _inner(a, a),
     ("crossprod", 2): _inner,
+    ("tcrossprod", 1): lambda a: apply("outer", a, a),
+    ("tcrossprod", 2): lambda a, b: apply("outer", a, b),
     ("outer", 2): lambda a, b: apply("outer", a, b),
     ("square", 1): lambda a: apply("times", a, a, text="⊙"),
     ("matrix_power", 2): lambda a, b: apply("power", a, b),

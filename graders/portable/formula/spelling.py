@@ -19,8 +19,8 @@ SHORT_GREEK = {"lam": "lambda", "lamb": "lambda", "lamda": "lambda", "lmbda": "l
 _FUNCTIONS = (
     "inv inverse,pinv ginv,solve,transpose t,trace tr Tr,diag Diag diagonal,det,norm,abs,sqrt,"
     "exp,log ln,sigmoid expit logistic plogis Lambda sigma,square,mean,total,eye identity,ones,"
-    "zeros,len nrow length,ncol,dot inner,matmul,multiply,outer,crossprod,matrix_power,E,"
-    "Var var,Cov cov,range"
+    "zeros,len nrow length,ncol,dot inner,matmul,multiply,outer,crossprod,tcrossprod,"
+    "matrix_power,E,Var var,Cov cov,range"
 )
 _WORDS = {name: f"#{names.split()[0]}" for names in _FUNCTIONS.split(",") for name in names.split()}
 _WORDS |= {"sum": "∑", "Sum": "∑", "Sigma": "∑", "grad": "∇", "nabla": "∇", "hess": "∇ ^ 2"}
@@ -68,7 +68,7 @@ _REWRITES = [
         (r"\\(top|intercal|prime)", "T "),
         (r"\\", " "),
         (r"%\*%", "@"),
-        (r"\*\*|\.\^", "^"),
+        (r"\*\*|\.\^|%\^%", "^"),
         (r"\b(?:(?:np|numpy|scipy|sp|linalg|la|LA|special|math)\.)+", " "),
         (r"\^\s*[{(]\s*(?:T|t|top|')\s*[})]|\^\s*(?:top|T|t|')|\.T\b|\.'", "'"),
         (r"\^\s*[{(]\s*-\s*T\s*[})]|\^\s*-\s*T", "'^-1 "),
