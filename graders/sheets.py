@@ -6,6 +6,7 @@ import io
 import math
 import re
 import statistics
+import sys
 import warnings
 import zipfile
 from collections import Counter
@@ -28,6 +29,7 @@ MAX_CELLS = 3_000_000
 Value = str | float | None
 """What is written to a cell. Text stays text, a number stays a number, and None is blank."""
 
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # How people keep leading zeros in a CSV file.
 
@@ -148,7 +150,8 @@ def _table(rows: Iterable[Iterable[str]], name: str) -> tuple[tuple[str, ...], .
     table: list[tuple[str, ...]] = []
     width = 0
     for row in rows:
-        table.append(tuple(cell.strip().strip("\u200b\ufeff") for cell in row))
+        # Most cells of a large sheet repeat, so each text is kept once.
+        table.append(tuple(sys.intern(cell.strip().strip("\u200b\ufeff")) for cell in row))
         width = max(width, len(table[-1]))
         fits = len(table) <= MAX_ROWS and len(table) * width <= MAX_CELLS
         _require(fits, name, f"has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
@@ -160,7 +163,7 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[list[str], str]]:
     source: list[str] = []
 
     def lines() -> Iterator[str]:
-        for line in io.StringIO(text, newline=""):
+        for line in (found[0] for found in _LINE.finditer(text)):
             if line.count(delimiter) > MAX_ROWS:
                 raise csv.Error(f"a row has more than {MAX_ROWS:,} cells")
             source.append(line)

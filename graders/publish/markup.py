@@ -1,13 +1,13 @@
 """Markdown and LaTeX as HTML that needs no script, font or network, and is safe from anyone."""
 
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
 import nh3
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 _LONGEST_FORMULA = 5000
@@ -29,12 +29,12 @@ _MATHML = nh3.Cleaner(
 @lru_cache(maxsize=4096)
 def mathematics(latex: str, block: bool = False) -> Markup:
     """MathML; or the LaTeX as it was typed, where that cannot be read."""
-    try:
-        if len(latex) <= _LONGEST_FORMULA:
+    if len(latex) <= _LONGEST_FORMULA:
+        from latex2mathml.converter import convert  # Slow to import, and not every page needs it.
+
+        with suppress(Exception):  # Its many errors share no other base.
             # The converter copies \text{...} through unescaped.
             return Markup(_MATHML.clean(convert(latex, display="block" if block else "inline")))
-    except Exception:  # Its many errors share no other base.
-        pass
     return Markup("<code>{}</code>").format(latex)
 
 
@@ -65,7 +65,7 @@ def prose(text: str) -> Markup:
 @lru_cache(maxsize=2048)
 def remark(text: str) -> Markup:
     """One paragraph in which only `code` and $mathematics$ are special."""
-    return Markup(_parser(full=False).renderInline(text)) if text else escape("")
+    return Markup(_parser(full=False).renderInline(text))
 
 
 @cache
@@ -79,6 +79,10 @@ def templates() -> Environment:
         auto_reload=False,
     )
     environment.filters.update(
-        prose=prose, remark=remark, mathematics=mathematics, number=lambda n: f"{round(n, 2):g}"
+        prose=prose,
+        remark=remark,
+        mathematics=mathematics,
+        number=lambda n: f"{round(n, 2):g}",
+        numbered=lambda names: {name: number for number, name in enumerate(names, 1)},
     )
     return environment
