@@ -1,7 +1,7 @@
 """The one interface behind which every kind of answer is judged."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
@@ -35,8 +35,10 @@ Calls = Callable[[Sequence[Sequence[Plain]]], list[Plain]]
 class Known(dict[str, Any]):
     """What parameters can bind to: data tables, a student's own numbers and earlier answers."""
 
-    # Equal for equal contents, so that a class shares one computation. None: this student's alone.
-    key: Hashable | None = None
+    def __init__(self, values: Mapping[str, Any] = {}, key: Hashable | None = None) -> None:
+        super().__init__(values)
+        # Equal for equal contents, so that a class shares one computation. None: never shared.
+        self.key = key
 
 
 @dataclass(frozen=True)
@@ -56,15 +58,13 @@ class Check(ABC, Generic[KindSpec]):
     generates: ClassVar[Literal["instances", "numbers"]] = "numbers"
     # Whether the worked notebook shows the reference's code, or only what it returns.
     shows_code: ClassVar[bool] = True
+    # Whether a later problem may take the answer, as `carried` gives it.
+    can_be_built_on: ClassVar[bool] = False
 
     @property
     def title(self) -> str:
         words = self.name.replace("_", " ")
         return self.spec.title or words[0].upper() + words[1:]
-
-    @property
-    def can_be_built_on(self) -> bool:
-        return type(self).carried is not Check.carried
 
     @abstractmethod
     def judge(self, answer: Any, known: Known) -> Verdict:
@@ -107,12 +107,15 @@ class Check(ABC, Generic[KindSpec]):
             self.memo[key] = compute()
         return cast(Shared, self.memo[key])
 
-    def shared(self, purpose: str, known: Known, compute: Callable[[], Shared]) -> Shared:
+    def shared(self, purpose: Hashable, known: Known, compute: Callable[[], Shared]) -> Shared:
         """Compute once for all the students who have these inputs."""
         return compute() if known.key is None else self.kept((purpose, known.key), compute)
 
+    def shared_answer(self, solution: Function, known: Known) -> Any:
+        return self.shared(solution, known, lambda: self.answer_of(solution, known))
+
     def model_answer(self, known: Known) -> Any:
-        return self.shared("model", known, lambda: self.answer_of(self.definition.reference, known))
+        return self.shared_answer(self.definition.reference, known)
 
     @property
     def parameters(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,22 +21,14 @@ from graders.checks.definition import (
 )
 from graders.checks.instances import IllConditionedError
 from graders.checks.properties import Gap
-from graders.checks.tolerance import RELATIVE, measure, template_of
+from graders.checks.tolerance import Compute, Standard, measure, rough
 from graders.errors import AuthorError
 from graders.portable.compare import Expected, read
 from graders.portable.failure import Failure
 from graders.portable.forms import FormError, as_template, describe, flatten
 from graders.portable.plain import Plain
 
-
-@dataclass(frozen=True)
-class Standard:
-    """How strictly a problem's answers are compared."""
-
-    relative: float = RELATIVE
-    may_round: bool = False
-    ordered: bool = False
-    any_length: bool = False
+Gauge = Callable[[Compute, Mapping[str, Any], Standard], Expected]
 
 
 @dataclass(frozen=True)
@@ -56,23 +48,17 @@ class Case:
     inputs: Mapping[str, Any]
     standard: Standard
     expected: Expected
+    compared: bool  # Whether the reference's answer is the only right one.
     _mistaken: dict[Mistake, Expected | Failure | None] = field(default_factory=dict)
 
     @classmethod
     def build(cls, definition: Definition, inputs: Mapping[str, Any], standard: Standard) -> "Case":
-        if definition.unique and not standard.any_length:
-            expected = _measured(definition.reference, inputs, standard)
-        else:
-            expected = _unmeasured(definition.reference, inputs, standard)
-        return cls(definition, inputs, standard, expected)
+        compared = definition.unique and not standard.any_length
+        expected = _expected(definition.reference, inputs, standard, measure if compared else rough)
+        return cls(definition, inputs, standard, expected, compared)
 
     def read(self, answer: Plain) -> Plain:
         return read(answer, self.expected.value, self.standard.any_length, self.definition.finite)
-
-    @property
-    def compared(self) -> bool:
-        """Whether the reference's answer is the only right one."""
-        return self.definition.unique and not self.standard.any_length
 
     def assess(self, answer: Plain) -> Assessment:
         if isinstance(answer, Failure):
@@ -94,10 +80,9 @@ class Case:
         if mistake not in self._mistaken:
             self._mistaken[mistake] = self._outcome(mistake.function)
         mistaken = self._mistaken[mistake]
-        if isinstance(mistaken, Failure) or isinstance(answer, Failure):
-            both = isinstance(mistaken, Failure) and isinstance(answer, Failure)
-            return both and mistaken is not None and _reason(mistaken) == _reason(answer)
-        return mistaken is not None and mistaken.distance(answer) <= 1
+        if isinstance(answer, Failure):
+            return isinstance(mistaken, Failure) and _reason(mistaken) == _reason(answer)
+        return isinstance(mistaken, Expected) and mistaken.distance(answer) <= 1
 
     def _outcome(self, wrong: Function) -> Expected | Failure | None:
         """A mistake may well crash or be unstable; `verify` reports one that is never seen."""
@@ -105,8 +90,8 @@ class Case:
             with np.errstate(all="ignore"):
                 if self.compared:
                     with suppress(IllConditionedError):
-                        return _measured(wrong, self.inputs, self.standard)
-                return _unmeasured(wrong, self.inputs, self.standard)
+                        return _expected(wrong, self.inputs, self.standard, measure)
+                return _expected(wrong, self.inputs, self.standard, rough)
         except AuthorError as error:
             return failure_of(error) if error.__cause__ else None
 
@@ -117,7 +102,7 @@ def failure_of(error: AuthorError) -> Failure:
     return Failure(f"{type(cause).__name__}: {cause}")
 
 
-def _reason(failure: Any) -> str:
+def _reason(failure: Failure) -> str:
     return " ".join(failure.reason.split())[:200]
 
 
@@ -143,33 +128,17 @@ def apply_rules(definition: Definition, known: Mapping[str, Any]) -> Assessment:
     return Assessment(worst)
 
 
-def _measured(function: Function, inputs: Mapping[str, Any], standard: Standard) -> Expected:
+def _expected(
+    function: Function, inputs: Mapping[str, Any], standard: Standard, gauge: Gauge
+) -> Expected:
+    # Only what it takes is nudged. A name that nothing binds is left for the call to report.
     used = {name: inputs[name] for name in parameters(function) if name in inputs}
     try:
-        return measure(
-            lambda nudged: call_by_name(function, {**inputs, **nudged}),
-            used,
-            standard.relative,
-            may_round=standard.may_round,
-            ordered=standard.ordered,
-        )
+        return gauge(lambda given: call_by_name(function, {**inputs, **given}), used, standard)
     except AuthorError as error:
-        raise _located(error, function) from error.__cause__
-
-
-def _unmeasured(function: Function, inputs: Mapping[str, Any], standard: Standard) -> Expected:
-    try:
-        value = template_of(call_by_name(function, inputs))
-    except AuthorError as error:
-        raise _located(error, function) from error.__cause__
-    size = np.abs(flatten(value)[0])
-    tolerance = standard.relative * size + 1e-12 * size.max(initial=0) + np.finfo(float).tiny
-    return Expected(value, tolerance, standard.may_round, standard.ordered)
-
-
-def _located(error: AuthorError, function: Function) -> AuthorError:
-    placed = str(error).startswith(function.__code__.co_filename)
-    return type(error)(str(error) if placed else f"{locate(function)}: {error}.")
+        if error.__cause__:  # It crashed, and the message already says where.
+            raise
+        raise type(error)(f"{locate(function)}: {error}.") from None
 
 
 def behaviour(answers: Iterable[Plain]) -> str:

@@ -1,17 +1,19 @@
-"""One option of a list, or several."""
+"""Answers in words: options chosen from a list, or a short phrase."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 from pydantic import Field, field_validator
 
-from graders.checks.base import Check, Known, Spec
+from graders.checks.base import Check, KindSpec, Known, Spec
 from graders.checks.definition import Function, locate
 from graders.checks.verdict import Example, Verdict
 from graders.errors import AuthorError
 from graders.portable.choices import read_choices
-from graders.portable.forms import FormError
+from graders.portable.forms import FormError, conform, simplify
 from graders.portable.plain import Plain
 from graders.portable.show import show
 
@@ -30,7 +32,55 @@ class ChoiceSpec(Spec):
         return options
 
 
-class ChoiceCheck(Check[ChoiceSpec]):
+class Worded(Check[KindSpec]):
+    """What choices and text share: an answer is right if it says what a right solution says."""
+
+    can_be_built_on = True
+
+    @abstractmethod
+    def meaning(self, answer: Plain) -> tuple[str, ...]:
+        """The same for every spelling of one answer. Raises FormError where there is none."""
+
+    def _meant_by(self, solution: Function, known: Known) -> tuple[str, ...]:
+        try:
+            return self.meaning(self.shared_answer(solution, known))
+        except FormError as error:
+            raise AuthorError(f"{locate(solution)}: its answer is {error}.") from None
+
+    def judge(self, answer: Plain, known: Known) -> Verdict:
+        solutions = [self.definition.reference, *self.definition.alternatives]
+        right = self.shared("right", known, lambda: {self._meant_by(s, known) for s in solutions})
+        wrong = Verdict(0, f"`{self.name}` is not right.", example=Example({}, show(answer), None))
+        try:
+            meant = self.meaning(answer)
+        except FormError as error:
+            return replace(wrong, message=f"`{self.name}` is {error}.")
+        if meant in right:
+            return Verdict(1)
+        for mistake in self.definition.mistakes:
+            if meant == self._meant_by(mistake.function, known):
+                return mistake.named_in(wrong)
+        return replace(wrong, behaviour=", ".join(meant)[:40])
+
+
+class TextCheck(Worded[Spec]):
+    def meaning(self, answer: Plain) -> tuple[str, ...]:
+        return (simplify(conform(answer, "")),)
+
+    def self_check(self, known: Known) -> dict[str, Plain]:
+        return {"kind": "value", "forms": [""], "any_length": False, "finite": True}
+
+    def instructions(self) -> str:
+        return f"Assign a string to `{self.name}`. Case, spacing and punctuation do not matter."
+
+    def carried(self, answer: Plain, known: Known) -> Any:
+        """A right answer goes on in the reference's spelling, which the data will have."""
+        if self.judge(answer, known).right:
+            return conform(self.model_answer(known), "")
+        return answer if isinstance(answer, str) and simplify(answer) else None
+
+
+class ChoiceCheck(Worded[ChoiceSpec]):
     spec_type = ChoiceSpec
     shows_code = False
 
@@ -38,29 +88,8 @@ class ChoiceCheck(Check[ChoiceSpec]):
     def options(self) -> dict[str, str]:
         return {str(key): wording for key, wording in self.spec.options.items()}
 
-    def _read(self, answer: Plain) -> set[str]:
-        return read_choices(answer, self.options, self.spec.several)
-
-    def _chosen_by(self, solution: Function, known: Known) -> set[str]:
-        try:
-            return self._read(self.answer_of(solution, known))
-        except FormError as error:
-            raise AuthorError(f"{locate(solution)}: its answer is {error}.") from None
-
-    def judge(self, answer: Plain, known: Known) -> Verdict:
-        right = self.shared("key", known, lambda: self._chosen_by(self.definition.reference, known))
-        given = Example({}, show(answer), None)
-        try:
-            chosen = self._read(answer)
-        except FormError as error:
-            return Verdict(0, f"`{self.name}` is {error}.", example=given)
-        if chosen == right:
-            return Verdict(1)
-        for mistake in self.definition.mistakes:
-            if chosen == self._chosen_by(mistake.function, known):
-                return Verdict(mistake.credit, mistake.message, mistake.name, given)
-        message = "That is not the right choice."
-        return Verdict(0, message, example=given, behaviour=", ".join(sorted(chosen)))
+    def meaning(self, answer: Plain) -> tuple[str, ...]:
+        return tuple(sorted(read_choices(answer, self.options, self.spec.several)))
 
     def self_check(self, known: Known) -> dict[str, Plain]:
         return {"kind": "choice", "options": self.options, "several": self.spec.several}
@@ -75,7 +104,7 @@ class ChoiceCheck(Check[ChoiceSpec]):
 
     def carried(self, answer: Plain, known: Known) -> Any:
         try:
-            chosen = self._read(answer)
+            chosen = self.meaning(answer)
         except FormError:
             return None
         keys = [key for key in self.spec.options if str(key) in chosen]

@@ -1,11 +1,13 @@
 """A problem's mathematics, as its solution module declares it."""
 
 import inspect
+import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
+from graders.checks.verdict import Verdict
 from graders.errors import AuthorError
 
 Function = Callable[..., Any]
@@ -21,6 +23,9 @@ class Mistake:
     @property
     def name(self) -> str:
         return self.function.__name__
+
+    def named_in(self, verdict: Verdict) -> Verdict:
+        return replace(verdict, credit=self.credit, message=self.message, mistake=self.name)
 
 
 @dataclass(eq=False)
@@ -59,7 +64,7 @@ class Definition:
         self.rule_sets.append(function)
         return function
 
-    @property
+    @cached_property
     def needs(self) -> list[str]:
         """Every name that one of its functions takes."""
         wrong = [mistake.function for mistake in self.mistakes]
@@ -86,13 +91,15 @@ def call_by_name(function: Function, known: Mapping[str, Any]) -> Any:
 
 
 def blame(function: Function, error: Exception) -> AuthorError:
-    """The error, placed at the last line that it passed in the author's file."""
-    line, trace = function.__code__.co_firstlineno, error.__traceback__
-    while trace:
-        if trace.tb_frame.f_code.co_filename == function.__code__.co_filename:
-            line = trace.tb_lineno
-        trace = trace.tb_next
+    line = last_line_in(function.__code__.co_filename, error)
     return AuthorError(f"{locate(function, line)} raised {type(error).__name__}: {error}")
+
+
+def last_line_in(file_name: str, error: Exception) -> int | None:
+    """The last line of the author's file that the error passed."""
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == file_name]
+    return lines[-1] if lines else None
 
 
 def locate(function: Function, line: int | None = None) -> str:

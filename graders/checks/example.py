@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from graders.checks.base import Known
-from graders.checks.case import Standard
+from graders.checks.tolerance import Standard
 from graders.checks.value import ValueCheck, ValueSpec
 from graders.checks.verdict import Verdict
 from graders.portable.forms import FormError, blanked, flatten

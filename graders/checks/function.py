@@ -1,18 +1,17 @@
 """A function, judged on random instances."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from pydantic import Field
-
-from graders.checks.base import Calls, Check, Known, Spec
-from graders.checks.case import Assessment, Case, Standard, behaviour, failure_of
+from graders.checks.base import Calls, Check, Known
+from graders.checks.case import Assessment, Case, behaviour, failure_of
 from graders.checks.definition import Function, call_by_name
 from graders.checks.diagnosis import diagnose
 from graders.checks.instances import Instance
-from graders.checks.tolerance import RELATIVE
+from graders.checks.tolerance import Standard
+from graders.checks.value import TableSpec
 from graders.checks.verdict import Example, Verdict
 from graders.errors import AuthorError
 from graders.portable.failure import Failure
@@ -23,9 +22,7 @@ from graders.portable.show import show
 HANDOUT_EXAMPLES = 2
 
 
-class FunctionSpec(Spec):
-    tolerance: float = Field(RELATIVE, gt=0, lt=1)
-    ordered: bool = False
+class FunctionSpec(TableSpec):
     forbid: tuple[str, ...] = ()
 
 
@@ -106,10 +103,7 @@ class FunctionCheck(Check[FunctionSpec]):
         for mistake in self.definition.mistakes:
             if all(case.shows(mistake, got) for case, got in pairs):
                 # Other slips can raise the same error, so it earns the remark but no credit.
-                credit = 0 if crashed else mistake.credit
-                return replace(
-                    verdict, credit=credit, message=mistake.message, mistake=mistake.name
-                )
+                return replace(mistake.named_in(verdict), credit=0 if crashed else mistake.credit)
         if self.definition.unique and (not crashed or any(each.right for each in assessed)):
             usable = [(None if isinstance(got, Failure) else got, c.expected) for c, got in pairs]
             if found := diagnose(usable, reveal=True):
@@ -123,17 +117,15 @@ class FunctionCheck(Check[FunctionSpec]):
         super().prepare(known)
 
     def self_check(self, known: Known) -> dict[str, Plain]:
-        examples = []
-        for case in self.shown[:HANDOUT_EXAMPLES]:
-            example = {"inputs": self._arguments(case), "value": blanked(case.expected.value)}
-            if case.compared:
-                example["value"], example["tolerance"] = (
-                    case.expected.value,
-                    case.expected.tolerance,
-                )
-                example["ordered"] = self.spec.ordered
-            examples.append(example)
+        examples = [self._worked_example(case) for case in self.shown[:HANDOUT_EXAMPLES]]
         return {"kind": "function", "examples": examples}
+
+    def _worked_example(self, case: Case) -> dict[str, Plain]:
+        inputs, expected = self._arguments(case), case.expected
+        if not case.compared:
+            return {"inputs": inputs, "value": blanked(expected.value)}
+        compared = {"tolerance": expected.tolerance, "ordered": expected.ordered}
+        return {"inputs": inputs, "value": expected.value, **compared}
 
     @property
     def signature(self) -> str:
@@ -154,10 +146,7 @@ class FunctionCheck(Check[FunctionSpec]):
             except AuthorError as error:
                 return failure_of(error)
 
-        def calls(argument_lists: Sequence[Sequence[Plain]]) -> list[Plain]:
-            return [result(case) for case in self.shown + self.scored]
-
-        return calls
+        return lambda _: [result(case) for case in self.shown + self.scored]
 
     def empty_answers(self, known: Known) -> Iterator[tuple[str, Any]]:
         cases = self.shown + self.scored

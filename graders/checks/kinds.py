@@ -3,15 +3,13 @@
 from typing import Any
 
 from graders.checks.base import Check
-from graders.checks.choice import ChoiceCheck
+from graders.checks.choice import ChoiceCheck, TextCheck
 from graders.checks.derivation import Derivation
 from graders.checks.example import ExampleCheck
 from graders.checks.formula import Formula
 from graders.checks.function import FunctionCheck
 from graders.checks.plot import PlotCheck
-from graders.checks.table import TableCheck
-from graders.checks.text import TextCheck
-from graders.checks.value import ValueCheck
+from graders.checks.value import TableCheck, ValueCheck
 from graders.checks.written import WrittenCheck
 
 KINDS: dict[str, type[Check[Any]]] = {

@@ -22,6 +22,7 @@ from graders.portable.selfcheck import read_plot
 POINT_TOLERANCE = 1e-3
 LINE_TOLERANCE = 1e-2
 _MOST_LAYERS = 12
+_NEIGHBOURS = [complex(across, up) for across in (-1, 0, 1) for up in (-1, 0, 1)]
 
 
 class PlotCheck(Check[Spec]):
@@ -36,9 +37,7 @@ class PlotCheck(Check[Spec]):
                 pyplot.close("all")
 
     def _drawn_by(self, solution: Function, known: Known) -> list[Panel]:
-        drawing = self.shared(
-            f"plot {id(solution)}", known, lambda: self.answer_of(solution, known)
-        )
+        drawing = self.shared_answer(solution, known)
         if not isinstance(drawing, Drawing) or not drawing.panels:
             raise AuthorError(f"{locate(solution)} must return a plot with points, lines or bars.")
         return drawing.panels
@@ -62,12 +61,14 @@ class PlotCheck(Check[Spec]):
         complaint = self._complaint(panels, wanted, known)
         if not complaint:
             return Verdict(1)
-        seen = Example({}, "\n".join(map(_summary, panels[:6])), None)
+        verdict = Verdict(
+            0, complaint, example=Example({}, "\n".join(map(_summary, panels[:6])), None)
+        )
         for mistake in self.definition.mistakes:
             mistaken = self._drawn_by(mistake.function, known)
             if all(any(_is_copy(panel, one) for panel in panels) for one in mistaken):
-                return Verdict(mistake.credit, mistake.message, mistake.name, seen)
-        return Verdict(0, complaint, example=seen)
+                return mistake.named_in(verdict)
+        return verdict
 
     def _complaint(self, panels: list[Panel], wanted: list[Panel], known: Known) -> str:
         """Each wanted panel must be met by one of the student's; the nearest miss is reported."""
@@ -131,17 +132,19 @@ def _same_points(got: Floats, wanted: Floats) -> bool:
     """As sets, since a highlighted point is drawn twice. An axis may count in thousands."""
     if not len(got):
         return False
-    from scipy.spatial import KDTree
-
     with np.errstate(all="ignore"):
         ratio = np.abs(got).max(axis=0) / np.abs(wanted).max(axis=0)
         unit = np.nan_to_num(10 ** np.round(np.log10(ratio)), nan=1, posinf=1)
         span = np.where(np.ptp(wanted, axis=0), np.ptp(wanted, axis=0), 1)
         got, wanted = np.nan_to_num(got / np.where(unit, unit, 1) / span), wanted / span
-    return all(
-        KDTree(there).query(here, p=np.inf)[0].max() <= POINT_TOLERANCE
-        for here, there in ((got, wanted), (wanted, got))
-    )
+    return _each_is_near(got, wanted) and _each_is_near(wanted, got)
+
+
+def _each_is_near(points: Floats, others: Floats) -> bool:
+    """On a grid as fine as the tolerance, each point's square has one of the others in or by it."""
+    with np.errstate(all="ignore"):
+        here, there = (np.floor(rows / POINT_TOLERANCE) @ [1, 1j] for rows in (points, others))
+    return bool(np.isin(here, np.unique(there)[:, None] + _NEIGHBOURS).all())
 
 
 def _follows(line: Floats, curve: Floats) -> bool:

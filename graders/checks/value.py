@@ -1,4 +1,4 @@
-"""A number, an array or a few of them, computed from data or worked out by hand."""
+"""A number, an array, a table or a few of them, computed from data or worked out by hand."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from graders.checks.base import Check, Known, Spec
-from graders.checks.case import Case, Standard, behaviour
+from graders.checks.case import Case, behaviour
 from graders.checks.diagnosis import diagnose
-from graders.checks.tolerance import RELATIVE
+from graders.checks.tolerance import RELATIVE, Standard, template_of
 from graders.checks.verdict import Example, Verdict
 from graders.portable.forms import FormError, blanked
 from graders.portable.plain import Plain
@@ -20,11 +20,16 @@ class ValueSpec(Spec):
     tolerance: float = Field(RELATIVE, gt=0, lt=1)
 
 
+class TableSpec(ValueSpec):
+    ordered: bool = False
+
+
 AnyValueSpec = TypeVar("AnyValueSpec", bound=ValueSpec)
 
 
 class ValueCheck(Check[AnyValueSpec]):
     spec_type = ValueSpec
+    can_be_built_on = True
 
     @property
     def standard(self) -> Standard:
@@ -48,9 +53,7 @@ class ValueCheck(Check[AnyValueSpec]):
         )
         for mistake in self.definition.mistakes:
             if case.shows(mistake, answer):
-                return replace(
-                    verdict, credit=mistake.credit, message=mistake.message, mistake=mistake.name
-                )
+                return mistake.named_in(verdict)
         if case.compared and (found := diagnose([(answer, case.expected)], reveal=False)):
             return replace(verdict, message=f"{verdict.message} {found[1]}", mistake=found[0])
         return verdict
@@ -58,7 +61,7 @@ class ValueCheck(Check[AnyValueSpec]):
     def self_check(self, known: Known) -> dict[str, Plain]:
         return {
             "kind": "value",
-            "forms": [blanked(self.case(known).expected.value)],
+            "forms": [blanked(template_of(self.model_answer(known)))],
             "any_length": self.standard.any_length,
             "finite": self.definition.finite,
         }
@@ -77,3 +80,17 @@ class ValueCheck(Check[AnyValueSpec]):
         yield from {"nothing": None, "an empty list": []}.items()
         for label, fill in {"zeros": 0.0, "ones": 1.0, "NaN": float("nan")}.items():
             yield label, blanked(template, fill)
+
+
+class TableCheck(ValueCheck[TableSpec]):
+    """Columns are found by name; rows may come in any order unless `ordered`."""
+
+    spec_type = TableSpec
+
+    @property
+    def standard(self) -> Standard:
+        return replace(super().standard, ordered=self.spec.ordered)
+
+    def instructions(self) -> str:
+        order = "Row order matters" if self.spec.ordered else "Rows may come in any order"
+        return f"Assign a DataFrame to `{self.name}`. {order}."

@@ -13,7 +13,6 @@ from graders.checks.kinds import KINDS
 from graders.course.course import Course
 from graders.course.outline import AssignmentSpec, Outline, outline_in
 from graders.course.solution import Solution
-from graders.course.waivers import forgive
 from graders.course.yaml_file import YamlFile, suggest
 from graders.errors import AuthorError
 from graders.portable.variants import ID_NAME
@@ -41,7 +40,16 @@ class Assignment(Outline):
     def points(self) -> float:
         return float(sum(check.spec.points for check in self.checks.values()))
 
-    @property
+    @cached_property
+    def forgiven(self) -> set[str]:
+        """Dropped or free problems that none which counts builds on. They never stop a grade."""
+        needed: set[str] = set()
+        for name, check in reversed(self.checks.items()):
+            if (name not in self.spec.waived or name in needed) and check.generates == "numbers":
+                needed.update(check.definition.needs)
+        return self.spec.waived - needed
+
+    @cached_property
     def generators(self) -> dict[str, str]:
         """For each problem on the student's own numbers, the name of their generator."""
         return {
@@ -54,14 +62,8 @@ class Assignment(Outline):
 def load_assignment(course: Course, name: str) -> Assignment:
     file = YamlFile.read(course.assignment_file(name))
     spec = outline_in(file, course).spec
-    for table, file_name in spec.data.items():
-        _check_name(file, ("data", table), taken=set(spec.problems))
-        folder = course.root / "assignments" / "data"
-        there = sorted(path.name for path in folder.glob("*") if path.is_file())
-        if file_name not in there:
-            hint = suggest(file_name, there)
-            raise file.fault(("data", table), f"there is no assignments/data/{file_name}. {hint}")
-    solution = Solution.load(_solution_path(course, name))
+    _check_data(file, spec, course.data)
+    solution = Solution.load(course.root / "solutions" / f"{name}.py")
     checks: dict[str, Check[Any]] = {}
     for problem in spec.problems:
         check = _check(file, solution, problem, (course.settings.seed, name))
@@ -71,16 +73,18 @@ def load_assignment(course: Course, name: str) -> Assignment:
     for extra in solution.definitions.keys() - checks.keys():
         where = locate(solution.definitions[extra].reference)
         raise AuthorError(f"{where} is not in {file.path}. Add it there, or drop `@problem`.")
-    assignment = Assignment(course, name, spec, solution, forgive(checks, spec.waived))
+    assignment = Assignment(course, name, spec, solution, checks)
     _check_generator_names(assignment)
     return assignment
 
 
-def _solution_path(course: Course, name: str) -> Path:
-    path = course.root / "solutions" / f"{name}.py"
-    if not path.is_file():
-        raise AuthorError(f"{path} is missing. Write the assignment's references there.")
-    return path
+def _check_data(file: YamlFile, spec: AssignmentSpec, folder: Path) -> None:
+    there = sorted(path.name for path in folder.glob("*") if path.is_file())
+    for table, file_name in spec.data.items():
+        _check_name(file, ("data", table), taken=set(spec.problems))
+        if file_name not in there:
+            hint = suggest(file_name, there)
+            raise file.fault(("data", table), f"there is no assignments/data/{file_name}. {hint}")
 
 
 def _check_name(file: YamlFile, keys: tuple[str, str], taken: set[str]) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from enum import Enum, auto
 from typing import Any
 
 import numpy as np
 
 from graders.checks.base import Check, Known
 from graders.checks.verdict import Verdict
+from graders.course.assignment import Assignment
 from graders.errors import AuthorError
 from graders.portable.compare import is_whole
 from graders.portable.forms import FormError, as_template, flatten
@@ -21,26 +22,33 @@ Numbers = Callable[[str], tuple[Mapping[str, Plain], Hashable]]
 class Reading(Enum):
     """Which earlier answers a later one may have been built on."""
 
-    TRUE = "the references' own"
-    EXACT = "the student's, with the right ones unrounded"
-    WRITTEN = "the student's, just as they stand"
-    # An answer may be given to this many digits, so a later one may start from that.
-    THREE_DIGITS = 3
-    FOUR_DIGITS = 4
+    TRUE = auto()  # The references' own.
+    EXACT = auto()  # The student's, with the right ones unrounded.
+    WRITTEN = auto()  # The student's, just as they stand.
+    THREE_DIGITS = auto()
+    FOUR_DIGITS = auto()
+
+
+# An answer may be given to this many digits, so a later one may start from that.
+_DIGITS = {Reading.THREE_DIGITS: 3, Reading.FOUR_DIGITS: 4}
 
 
 @dataclass
 class Bindings:
-    checks: Mapping[str, Check[Any]]
+    assignment: Assignment
     tables: Mapping[str, Plain]
     numbers: Numbers
     _own: dict[str, Any] = field(default_factory=dict)
     _right: set[str] = field(default_factory=set)
 
+    @property
+    def checks(self) -> Mapping[str, Check[Any]]:
+        return self.assignment.checks
+
     def known(self, name: str, reading: Reading = Reading.TRUE) -> Known:
         check = self.checks[name]
         if check.generates == "instances":
-            return _keyed({}, ())
+            return Known(key=())
         numbers, key = self.numbers(name)
         known, keys = dict(numbers), [key]
         for need in check.definition.needs:
@@ -49,7 +57,7 @@ class Bindings:
         for earlier in self.builds_on(name):
             known[earlier], key = self._answer(earlier, reading)
             keys.append(key)
-        return _keyed(known, None if None in keys else tuple(keys))
+        return Known(known, None if None in keys else tuple(keys))
 
     def builds_on(self, name: str) -> list[str]:
         check = self.checks[name]
@@ -72,13 +80,21 @@ class Bindings:
                 "carried", known, lambda: check.carried(check.model_answer(known), known)
             )
             return model, known.key
-        if isinstance(reading.value, int) and isinstance(own, float | np.ndarray):
-            return _rounded(own, reading.value), None
+        if reading in _DIGITS and isinstance(own, float | np.ndarray):
+            return _rounded(own, _DIGITS[reading]), None
         is_option = check.spec.answer == "choice" and not isinstance(own, list)
         return own, ("chose", own) if is_option else None
 
     def judge(self, name: str, answer: Any) -> Verdict:
         """Judge the student's answers in the assignment's order, so that later ones can follow."""
+        try:
+            return self._judge(name, answer)
+        except Exception:
+            if name not in self.assignment.forgiven:
+                raise
+            return Verdict(0, "This problem could not be judged.", mistake="unjudged")
+
+    def _judge(self, name: str, answer: Any) -> Verdict:
         check, truth = self.checks[name], self.known(name)
         verdict = check.judge(answer, truth)
         if not verdict.right and not self._own.keys().isdisjoint(self.ancestors(name)):
@@ -95,13 +111,13 @@ class Bindings:
         wrong = [n for n in self.ancestors(name) if n in self._own and n not in self._right]
         for reading in list(Reading)[1:]:
             # Rounding, like a wrong answer, can leave nothing to compute.
-            is_rounded = isinstance(reading.value, int)
+            may_vanish = bool(wrong) or reading in _DIGITS
             try:
                 with np.errstate(all="ignore"):
                     known = self.known(name, reading)
                     if known.key is not None and known.key in tried:
                         continue
-                    if (wrong or is_rounded) and _is_degenerate(check, check.model_answer(known)):
+                    if may_vanish and _is_degenerate(check, check.model_answer(known)):
                         continue
                     verdict = check.judge(answer, known)
             except AuthorError:
@@ -134,9 +150,3 @@ def _rounded(value: Any, digits: int) -> Any:
         return value
     rounded = np.reshape([float(f"{number:.{digits}g}") for number in numbers.flat], numbers.shape)
     return np.where(is_whole(numbers), numbers, rounded)[()]
-
-
-def _keyed(values: Mapping[str, Any], key: Hashable | None) -> Known:
-    known = Known(values)
-    known.key = key
-    return known

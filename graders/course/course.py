@@ -50,6 +50,10 @@ class Course:
         return self.assignment_files[name]
 
     @property
+    def data(self) -> Path:
+        return self.root / "assignments" / "data"
+
+    @property
     def slip_days(self) -> Path:
         """Where grading records who used slip days, a file for each assignment."""
         return self.root / "slip-days"

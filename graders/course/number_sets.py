@@ -39,10 +39,11 @@ def _draw_set(
             drawn[generators[problem]] = draw(function, random_stream(seed, *key))
         return drawn[generators[problem]], key
 
-    bindings = Bindings(assignment.checks, tables, numbers)
+    bindings = Bindings(assignment, tables, numbers)
     sources = {
         problem: {generators[n] for n in (problem, *bindings.ancestors(problem)) if n in generators}
         for problem in assignment.checks
+        if problem not in assignment.forgiven
     }
     waiting = [problem for problem in sources if sources[problem]]
     while waiting:

@@ -1,7 +1,6 @@
 """A release: the data and numbers that students hold, frozen in releases/NAME/ID."""
 
 import hashlib
-import io
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from graders.course.assignment import Assignment
 from graders.course.bindings import Bindings
+from graders.course.data import plain_csv, read_table
 from graders.course.number_sets import draw_sets
 from graders.errors import AuthorError
 from graders.files import write_whole
@@ -65,7 +65,7 @@ class Release:
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return read_tables(self.manifest.data, self.data)
+        return _read_tables(self.manifest.data, self.data)
 
     def bindings(self, variant: int = 0) -> Bindings:
         generated = self.assignment.generators
@@ -80,47 +80,37 @@ class Release:
                 self._read[key] = self.sets.read(*key)
             return self._read[key], (self.id, variant)
 
-        return Bindings(self.assignment.checks, self.tables, numbers)
+        return Bindings(self.assignment, self.tables, numbers)
 
     def prepare(self) -> None:
         """Do the work that a whole class shares, and meet any fault of the author's first."""
         bindings = self.bindings()
         for name, check in self.assignment.checks.items():
-            check.prepare(bindings.known(name))
+            if name not in self.assignment.forgiven:
+                check.prepare(bindings.known(name))
 
     def save(self) -> None:
-        folder = _folder(self.assignment) / self.id
-        for name, contents in self.data.items():
-            write_whole(folder / "data" / name, contents)
-        write_whole(folder / "numbers.dat", self.packed_numbers)
-        write_whole(folder / "release.json", self.manifest.model_dump_json(indent=2))
-        write_whole(folder.parent / "latest", self.id)
+        """Durably, since nothing can make it again, and `latest` last, once it is whole."""
+        files: dict[str, bytes | str] = {
+            **{f"{self.id}/data/{name}": contents for name, contents in self.data.items()},
+            f"{self.id}/numbers.dat": self.packed_numbers,
+            f"{self.id}/release.json": self.manifest.model_dump_json(indent=2),
+            "latest": self.id,
+        }
+        for name, contents in files.items():
+            write_whole(_folder(self.assignment) / name, contents, durable=True)
 
 
-def read_tables(names: Mapping[str, str], files: Mapping[str, bytes]) -> dict[str, pd.DataFrame]:
-    """With pandas' defaults, as the handout does, so that both see the same table."""
-    tables = {}
-    for name, file in names.items():
-        try:
-            table = tables[name] = pd.read_csv(io.BytesIO(files[file]))
-            if any(mark in table.columns[0] for mark in ";\t"):
-                raise ValueError("its columns are not separated by commas")
-            unnamed = [column.startswith("Unnamed: ") for column in table.columns[1:]]
-            if not isinstance(table.index, pd.RangeIndex) or any(unnamed):
-                raise ValueError("its first row does not name every column")
-            if table.isna().all(axis=1).any():
-                raise ValueError("it has a row of empty cells")
-        except ValueError as error:
-            remedy = "Students read it with pd.read_csv: save it as plain UTF-8 CSV."
-            raise AuthorError(f"assignments/data/{file}: {str(error).strip()}. {remedy}") from None
-    return tables
+def _read_tables(names: Mapping[str, str], files: Mapping[str, bytes]) -> dict[str, pd.DataFrame]:
+    return {name: read_table(files[file]) for name, file in names.items()}
 
 
 def draft_release(assignment: Assignment) -> Release:
     """What the assignment's present files would release."""
-    folder = assignment.course.root / "assignments" / "data"
-    data = {file: (folder / file).read_bytes() for file in assignment.spec.data.values()}
-    sets = draw_sets(assignment, read_tables(assignment.spec.data, data))
+    data = {
+        file: plain_csv(assignment.course.data / file) for file in assignment.spec.data.values()
+    }
+    sets = draw_sets(assignment, _read_tables(assignment.spec.data, data))
     manifest = Manifest(data=assignment.spec.data, generators=assignment.generators)
     return Release(assignment, manifest, data, pack(sets))
 

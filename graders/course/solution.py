@@ -2,7 +2,6 @@
 
 import ast
 import sys
-import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
-from graders.checks.definition import Definition, Function
+from graders.checks.definition import Definition, Function, last_line_in
 from graders.errors import AuthorError
 
 
@@ -22,6 +21,8 @@ class Solution:
 
     @classmethod
     def load(cls, path: Path) -> "Solution":
+        if not path.is_file():
+            raise AuthorError(f"{path} is missing. Write the assignment's references there.")
         module = ModuleType(f"solution {path}")
         module.__file__ = str(path)
         sys.modules[module.__name__] = module  # Dataclasses look their module up.
@@ -31,8 +32,7 @@ class Solution:
         except SyntaxError as error:
             raise AuthorError(f"{path}:{error.lineno or 1}: SyntaxError: {error.msg}") from None
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            line = next((at.lineno for at in reversed(frames) if at.filename == str(path)), 1)
+            line = last_line_in(str(path), error) or 1
             raise AuthorError(f"{path}:{line}: {type(error).__name__}: {error}") from None
         return cls(path, source, module)
 

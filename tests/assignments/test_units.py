@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression, Ridge
 
-from graders.checks.case import Case, Standard
+from graders.checks.case import Case
 from graders.checks.definition import call_by_name
+from graders.checks.tolerance import Standard
 from graders.errors import AuthorError
 from graders.portable.plain import to_plain
 from tests.courses import shipped_release

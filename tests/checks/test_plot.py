@@ -89,6 +89,12 @@ def test_a_wrong_scatter_says_why(release, draw, said):
     assert said in verdict.message
 
 
+@pytest.mark.parametrize(("shift", "right"), [(-9e-4, True), (9e-4, True), (21e-4, False)])
+def test_a_point_may_be_off_by_a_thousandth_of_the_range(release, shift, right):
+    plt.scatter(DATA.bill + shift * np.ptp(DATA.bill), DATA.tip - shift * np.ptp(DATA.tip))
+    assert verdict_on(release, "scatter", labelled()).right == right
+
+
 def test_a_curve_may_use_other_points_but_needs_its_scale(release):
     x = np.linspace(0.5, 4, 37)
     assert verdict_on(release, "curve", plt.semilogy(x, x**2)).right

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from graders.checks.instances import IllConditionedError
-from graders.checks.tolerance import measure
+from graders.checks.tolerance import Standard, measure
 from graders.verify.problem import verify_problem
-from tests.courses import make_release
+from tests.courses import make_release, verdict_on
 
 
 def nist(name):
@@ -32,7 +32,9 @@ def by_scaled_svd(X, y):
 @pytest.mark.parametrize("name", ["Norris", "Pontius", "Longley"])
 def test_nist_certified_values_pass_and_a_wrong_fourth_digit_fails(name):
     X, y, certified = nist(name)
-    expected = measure(lambda given: by_scaled_svd(**given), {"X": X, "y": y}, may_round=True)
+    expected = measure(
+        lambda given: by_scaled_svd(**given), {"X": X, "y": y}, Standard(may_round=True)
+    )
     assert expected.distance(certified) <= 1
     assert expected.distance(by_qr(X, y)) <= 1
     for at, weight in enumerate(certified):
@@ -84,6 +86,39 @@ def test_a_tiny_entry_beside_a_large_one_is_still_checked():
     F, p = expected.value
     assert expected.distance([F, p * (1 + 1e-7)]) <= 1
     assert min(expected.distance([F, wrong]) for wrong in (p / 2, 0, 1e-8)) > 1
+
+
+@pytest.mark.parametrize("counts", [np.array([40.0, 60.0]), np.array([40, 60])])
+@pytest.mark.parametrize("beside", [1, 1e6])
+def test_an_entry_too_faint_to_check_is_never_left_unchecked(counts, beside):
+    with pytest.raises(IllConditionedError, match="is 4e-44, too near zero"):
+        measure(lambda given: (beside, np.exp(-given["counts"].sum())), {"counts": counts})
+
+
+def test_rounding_noise_from_whole_numbers_is_not_a_faint_entry():
+    def scaled_residuals(given):
+        X = given["X"]
+        return given["s"] * np.r_[1, X[:, 0] - X @ by_qr(X, X[:, 0])]
+
+    expected = measure(scaled_residuals, {"X": np.array([[1, 7], [3, 2], [5, 9]]), "s": 0.3})
+    assert expected.value[1:].any()
+    assert expected.distance(np.array([0.3, 0, 0, 0])) <= 1
+
+
+def test_instances_are_drawn_until_their_p_values_can_be_checked(tmp_path):
+    from scipy.stats import norm
+
+    solution = """
+    from scipy.stats import norm
+    @problem(lambda rng: dict(z=rng.uniform(1, 30)))
+    def z_test(z):
+        return z, 2 * norm.sf(z)
+    """
+    release = make_release(tmp_path, "z_test: {ask: Test., answer: function, points: 1}", solution)
+    assert verdict_on(release, "z_test", lambda z: (z, 2 * (1 - norm.cdf(z)))).right
+    for case in release.assignment.checks["z_test"].scored:
+        z, p = case.expected.value
+        assert not case.assess([z, p / 2]).right
 
 
 def test_inverting_a_singular_matrix_cannot_be_graded():

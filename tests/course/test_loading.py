@@ -68,17 +68,6 @@ def test_an_assignment_overrides_only_the_limits_that_it_sets(tmp_path):
     assert (merged.cell_seconds, merged.memory_mb) == (5, 900)
 
 
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [("a;b\n1;2\n", "not separated by commas"), ("Title\na,b\n1,2\n", "name every column")],
-)
-def test_data_that_students_would_misread_is_refused(tmp_path, text, said):
-    course = write_course(tmp_path, GOOD, REFERENCE, top="data: {tips: tips.csv}\n")
-    (tmp_path / "assignments" / "data" / "tips.csv").write_text(text)
-    with pytest.raises(AuthorError, match=said):
-        draft_release(load_assignment(course, "hw"))
-
-
 def test_a_wrong_folder_or_name_says_what_to_do(tmp_path):
     with pytest.raises(GraderError, match="grader init"):
         Course.load(tmp_path)

@@ -7,7 +7,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graders.checks.tolerance import measure
+from graders.checks.tolerance import Standard, measure
 from graders.portable import wire
 from graders.portable.compare import read
 from graders.portable.forms import FormError, simplify
@@ -19,7 +19,7 @@ sizes = st.floats(1e-9, 1e9)
 
 def passes(answer, value, **how):
     sent = wire.loads(wire.dumps(to_plain(answer)))
-    return measure(lambda _: value, {"unused": 1.0}, **how).distance(sent) <= 1
+    return measure(lambda _: value, {"unused": 1.0}, Standard(**how)).distance(sent) <= 1
 
 
 class EqualsAnything:
