@@ -21,7 +21,7 @@ from graders.checks.tolerance import RELATIVE
 from graders.checks.verdict import Verdict
 from graders.course.release import Release
 from graders.errors import AuthorError
-from graders.verify.mutants import mutants
+from graders.verify.mutants import Source
 from graders.verify.report import Report
 
 Setting = tuple[Check[Any], Known]
@@ -45,7 +45,11 @@ def verify_problem(release: Release, name: str, seeds: int) -> Report:
                     report.measure(trial.verdict, trial.meant_right)
                     if trial.flaw:
                         report.find(trial.flaw)
-            _try_mutants(release, settings[:_MUTANT_SETTINGS], report)
+            _try_mutated_answers(*settings[0], report)
+            if check.shows_code:
+                source = Source.of(release.assignment.solution, check.definition.reference)
+                _try_equals(source, settings[:_MUTANT_SETTINGS], report)
+                _try_mutants(source, settings[:_MUTANT_SETTINGS], report)
             for finding in chain(_loose_tolerance(check), _special_matrices(check)):
                 report.find(finding)
     except AuthorError as error:
@@ -63,21 +67,31 @@ def _settings(release: Release, check: Check[Any], seeds: int) -> list[Setting]:
     return [(check, known) for known in {known.key: known for known in every}.values()]
 
 
-def _try_mutants(release: Release, settings: list[Setting], report: Report) -> None:
-    check, known = settings[0]
+def _try_mutated_answers(check: Check[Any], known: Known, report: Report) -> None:
     for _, answer in check.mutated_answers(known):
         # These kinds judge exactly, so a mutant that passes is the same mathematics.
         if not (verdict := check.judge(answer, known)).right:
-            _count_caught(verdict, report)
-    if not check.shows_code:
-        return
-    reference = check.definition.reference
+            report.catch(verdict)
+
+
+def _try_equals(source: Source, settings: list[Setting], report: Report) -> None:
+    for place, solution in source.equals():
+        if _first_against(solution, settings):
+            report.find(
+                f"the answer is not unique: {place} may rightly give other signs, order or basis, "
+                "and then loses points. Judge it by rules with `unique=False`, or state a "
+                "convention and apply it in the reference"
+            )
+
+
+def _try_mutants(source: Source, settings: list[Setting], report: Report) -> None:
+    check, _ = settings[0]
     strictest = [_strictest(*setting) for setting in settings]
     # A simulation's answer changes at every run, so a mutant that passes is one more draw.
-    is_simulation = _first_against(reference, strictest[:1]) is not None
-    for mutant in mutants(release.assignment.solution, reference):
+    is_simulation = _first_against(check.definition.reference, strictest[:1]) is not None
+    for mutant in source.mutants():
         if verdict_against := _first_against(mutant.function, settings):
-            _count_caught(verdict_against, report)
+            report.catch(verdict_against)
         elif is_simulation:
             continue
         elif not _first_against(mutant.function, strictest):
@@ -92,12 +106,6 @@ def _try_mutants(release: Release, settings: list[Setting], report: Report) -> N
                 report.survivors.append(f"{mutant.description} gives another answer, which passes")
             else:
                 report.find(f"{mutant.description} changes the answer, but earns full credit")
-
-
-def _count_caught(verdict: Verdict, report: Report) -> None:
-    report.mutants += 1
-    report.caught += 1
-    report.measure(verdict, meant_right=False)
 
 
 def _first_against(solution: Function, settings: list[Setting]) -> Verdict | None:

@@ -20,6 +20,11 @@ class Report:
         if finding not in self.findings:
             self.findings.append(finding)
 
+    def catch(self, verdict: Verdict) -> None:
+        self.mutants += 1
+        self.caught += 1
+        self.measure(verdict, meant_right=False)
+
     def measure(self, verdict: Verdict, meant_right: bool) -> None:
         distance = verdict.distance
         if distance is None or not math.isfinite(distance):

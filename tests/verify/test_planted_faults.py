@@ -1,7 +1,8 @@
 import pytest
 
 from graders.verify.assignment import verify_assignment
-from tests.courses import write_course
+from graders.verify.problem import verify_problem
+from tests.courses import make_release, write_course
 
 FUNCTION = "f: {ask: Find it., answer: function, points: 1}"
 VALUE = "f: {ask: Find it., answer: value, points: 1}"
@@ -98,3 +99,65 @@ def test_a_sound_problem_is_clean(findings):
 )
 def test_a_planted_fault_is_found(findings, problems, solution, said):
     assert said in findings(problems, solution)
+
+
+def about_uniqueness(folder, returned):
+    solution = f"""
+    import scipy.linalg
+    from numpy.linalg import svd as factorise
+    from sklearn.decomposition import PCA
+
+    def upward(vectors):
+        return vectors * np.sign(vectors[0])
+
+    def axes(X):
+        return factorise(X, full_matrices=False)[2].T
+
+    def qr(X):
+        return np.abs(np.linalg.qr(X)[1])
+
+    @problem(regression)
+    def f(X):
+        return {returned}
+    """
+    report = verify_problem(make_release(folder, FUNCTION, solution), "f", seeds=1)
+    return [finding for finding in report.findings if "not unique" in finding]
+
+
+@pytest.mark.parametrize(
+    "returned",
+    [
+        "np.linalg.svd(X)[2][0]",
+        "np.linalg.svd(X).Vh[1]",
+        "X @ axes(X)[:, -1]",
+        "np.outer(axes(X)[:, 0], axes(X)[:, 1])",
+        "np.linalg.eigh(X.T @ X).eigenvectors[:, -1]",
+        "np.linalg.eigvals(X.T @ X).real",
+        "np.linalg.qr(X)[0]",
+        "np.linalg.qr(X, mode='r')",
+        "scipy.linalg.null_space(X.T)",
+        "upward(scipy.linalg.null_space(X.T))",
+        "scipy.linalg.orth(X)",
+        "PCA(2).fit(X).components_",
+    ],
+)
+def test_an_answer_that_is_one_of_many_is_found(tmp_path, returned):
+    assert len(about_uniqueness(tmp_path, returned)) == 1
+
+
+@pytest.mark.parametrize(
+    "returned",
+    [
+        "upward(axes(X))",
+        "qr(X)",
+        "np.outer(axes(X)[:, 0], axes(X)[:, 0])",
+        "np.linalg.svd(X, compute_uv=False)",
+        "scipy.linalg.eigh(X.T @ X, eigvals_only=True)",
+        "np.sort(np.linalg.eig(X.T @ X)[0].real)",
+        "np.abs(scipy.linalg.qr(X, mode='r')[0])",
+        "np.linalg.solve(*(lambda Q, R: (R, Q.T))(*np.linalg.qr(X)))",
+        "(lambda N: N @ N.T)(scipy.linalg.null_space(X.T))",
+    ],
+)
+def test_an_answer_that_no_choice_of_signs_changes_is_not(tmp_path, returned):
+    assert about_uniqueness(tmp_path, returned) == []
