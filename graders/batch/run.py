@@ -141,7 +141,8 @@ def _graded(
     from graders.grading.judge import Judge
 
     judge = Judge(load_assignment(batch.outline.course, batch.outline.name), sandbox())
-    judge.prepare()
+    if len(uploads) > 1:
+        judge.prepare()
     tqdm.monitor_interval = 0  # Its thread would be running when the judge forks.
     done: Iterator[None] = in_parallel(
         lambda index: _grade(judge, uploads[index], inputs, batch.folder),

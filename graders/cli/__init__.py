@@ -43,3 +43,5 @@ def main() -> None:
     except (GraderError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Or Python spends a tenth of a second collecting as it exits.

@@ -27,7 +27,16 @@ from .plots import Plots, font_cache
 from .shell import stand_in_for_otter, start_shell
 from .statements import split
 
-_REHEARSAL = "%matplotlib inline\nimport pandas\ndisplay(pandas.DataFrame({'a': [0.5]}))"
+# What is loaded on first use would otherwise be loaded again by every fork.
+_REHEARSAL = """\
+%matplotlib inline
+import io, sys, pandas
+table = pandas.read_csv(io.BytesIO(b"name,x,y\\na,1,0.5\\nb,2,0.7"))
+display(table[table.name != "a"], ((2 * table.x - table.y) ** 2).sum())
+if plt := sys.modules.get("matplotlib.pyplot"):
+    plt.subplots()[1].scatter(table.x, table.y)
+    plt.close("all")
+"""
 
 
 class PythonRunner(Runner):
@@ -44,11 +53,7 @@ class PythonRunner(Runner):
         for name in preload:
             with suppress(Exception, SystemExit):  # The student's own import will report it.
                 importlib.import_module(name)
-        # Whatever is loaded on first use would otherwise be loaded again by every fork.
         exec(self._shell.transform_cell(_REHEARSAL), {})
-        if plt := sys.modules.get("matplotlib.pyplot"):
-            plt.scatter([0], [0])
-            plt.close("all")
 
     def move_in(self, scratch: Path) -> None:
         self._scratch, self._blame = scratch, Blame(scratch)
