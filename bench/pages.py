@@ -9,20 +9,26 @@ from typing import Any
 
 from bench import headline
 from bench.servers import Site, Visitor, roster
-from bench.term import run_term
+from bench.term import NAMES, run_term
 from bench.timing import report, seconds
 from graders.files import zipped
 
 
 def time_everything(course: Path, work: Path, size: int) -> None:
-    """A page's time is the median of three. Each form and command is timed once."""
+    """A page is timed just after an edit, and then as the median of three. The rest, once."""
     with Site(course, work, workers=1) as site:
         student, values = run_term(site, size)
         paths = {
             name: "/" + re.sub(r"<(?:int:)?(\w+)>", lambda at: str(values[at[1]]), route)
             for name, route in values["routes"].items()
         }
-        timed = {*_pages("student", student, paths), *_pages("staff", site.staff, paths)}
+        # An edit to an earlier assignment voids what the server remembers of slip days.
+        earlier = paths["student"].replace(NAMES[-1], NAMES[0])
+        edit = partial(site.staff.send_form, earlier, extend="", due="", why="A reason")
+        timed = {
+            *_pages("student", student, paths, edit),
+            *_pages("staff", site.staff, paths, edit),
+        }
         _command(site, "sign-in-link")
         _command(site, "backup", work / "backup.zip")
         for name, send in _forms(site.staff, student, paths, size):
@@ -36,12 +42,16 @@ def time_everything(course: Path, work: Path, size: int) -> None:
         report("grader serve, to its first page", f"{seconds(site.start):.2f} s")
 
 
-def _pages(role: str, visitor: Visitor, paths: dict[str, str]) -> Iterator[str]:
+def _pages(
+    role: str, visitor: Visitor, paths: dict[str, str], edit: Callable[[], object]
+) -> Iterator[str]:
     for name, path in paths.items():
         get = partial(visitor.get, visitor.url + path, allow_redirects=False, timeout=60)
+        edit()
         if (first := get()).status_code not in (404, 405):  # Another role's, or only a form's.
             first.raise_for_status()
-            report(f"{role}: {name}", f"{statistics.median(seconds(get) for _ in range(3)):.2f} s")
+            again = statistics.median(seconds(get) for _ in range(3))
+            report(f"{role}: {name}", f"{first.elapsed.total_seconds():.2f} s; {again:.2f} s")
             yield name
 
 

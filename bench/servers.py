@@ -143,7 +143,9 @@ class Visitor(requests.Session):
 class Site(ExitStack):
     """`grader serve`. In a cluster its workers are given neither its course nor its data."""
 
-    def __init__(self, course: Path, work: Path, cluster: bool = False, workers: int = 0) -> None:
+    def __init__(
+        self, course: Path, work: Path, cluster: bool = False, workers: int | None = None
+    ) -> None:
         super().__init__()
         self.course, self.work, self._cluster, self._workers = course, work, cluster, workers
         self.environment = {k: v for k, v in ENVIRONMENT.items() if not k.startswith("GRADER_")}
@@ -158,7 +160,10 @@ class Site(ExitStack):
             self.environment["GRADER_BROKER_URL"] = f"redis://127.0.0.1:{port}/0"
             options = ("--bind", "127.0.0.1", "--port", port, "--save", "")
             self.redis = self.enter_context(Process("redis-server", *options, cwd=self.work))
-        port, count = free_port(), ["--workers", str(self._workers)] if self._workers else []
+        port, count = (
+            free_port(),
+            [] if self._workers is None else ["--workers", str(self._workers)],
+        )
         own = ["--workers", "0"] if self._cluster else count
         self.server = self.graders = self._run("serve", "--port", port, *own, cwd=self.course)
         self.url = f"http://127.0.0.1:{port}"

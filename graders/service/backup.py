@@ -4,23 +4,31 @@ import io
 import tempfile
 import zipfile
 import zlib
+from itertools import groupby
 from pathlib import Path
 from uuid import uuid4
 
 from django.apps import apps
 from django.conf import settings
 from django.core import serializers
-from django.core.management import call_command
+from django.core.management.color import no_style
+from django.core.serializers.base import DeserializationError
 from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Model
 
 from graders.errors import GraderError
 from graders.files import write_whole, writing_whole
+from graders.intake.limits import MB
 from graders.service.models import Attempt, Change, Member
 from graders.service.snapshots import course_files
 
 _ROWS = "site.jsonl"
 _SLIP_DAYS = "slip-days/*"  # Kept by `grader grade`; the site counts its own.
+
+
+def _tables() -> list[type[Model]]:
+    return list(apps.get_app_config("service").get_models())
 
 
 def _schema() -> str:
@@ -44,7 +52,8 @@ def back_up(path: Path) -> int:
             for name, data in course_files(settings.COURSE, _SLIP_DAYS):
                 archive.writestr(f"course/{name}", data)
             with io.TextIOWrapper(archive.open(_ROWS, "w", force_zip64=True), "utf-8") as text:
-                for model in apps.get_app_config("service").get_models():
+                for model in _tables():
+                    # `dumpdata` would hold 2,000 uploads in memory at a time.
                     rows = model._default_manager.order_by("pk").iterator(chunk_size=10)
                     serializers.serialize("jsonl", rows, stream=text)
         count = Attempt.objects.count()
@@ -56,21 +65,35 @@ def restore(path: Path) -> int:
     """Into a site that no one has used. The course is restored only where there is none."""
     if Member.objects.exclude(last_login=None).exists() or Change.objects.exists():
         raise GraderError("This site is not empty. Restore into a new data folder or database.")
-    with tempfile.TemporaryDirectory(dir=settings.DATA) as scratch, transaction.atomic():
-        folder = Path(scratch)
-        try:
-            with zipfile.ZipFile(path) as archive:
-                schema = archive.read("schema").decode()
-                archive.extractall(folder)
-        except (zipfile.BadZipFile, zlib.error, KeyError) as error:
-            raise GraderError(f"{path} is damaged, or is not from `grader backup`.") from error
-        if schema != _schema():
-            raise GraderError(f"Restore {path} with the version that made it, and then upgrade.")
-        Member.objects.all().delete()  # The instructor that a first `serve` made.
-        call_command("loaddata", folder / _ROWS, verbosity=0)
-        Member.objects.update(link_key=uuid4())  # Or links used since the backup would work again.
-        if not (settings.COURSE / "grader.yml").exists():
-            for name, data in course_files(folder / "course", _SLIP_DAYS):
-                write_whole(settings.COURSE / name, data)
-                (settings.COURSE / Path(name).parts[0]).chmod(0o700 if "/" in name else 0o600)
+    try:
+        with zipfile.ZipFile(path) as archive, transaction.atomic():
+            if archive.read("schema").decode() != _schema():
+                raise GraderError(f"Restore {path} with the version that made it, then upgrade.")
+            Member.objects.all().delete()  # The instructor that a first `serve` made.
+            _load_rows(archive)
+            Member.objects.update(link_key=uuid4())  # Or links used since would work again.
+            if not (settings.COURSE / "grader.yml").exists():
+                _write_course(archive)
+    except (zipfile.BadZipFile, zlib.error, DeserializationError, KeyError) as error:
+        raise GraderError(f"{path} is damaged, or is not from `grader backup`.") from error
     return Attempt.objects.count()
+
+
+def _load_rows(archive: zipfile.ZipFile) -> None:
+    """As `loaddata` does, but many rows to a query."""
+    with io.TextIOWrapper(archive.open(_ROWS), "utf-8") as text:
+        while lines := text.readlines(4 * MB):
+            rows = (row.object for row in serializers.deserialize("jsonl", lines))
+            for model, alike in groupby(rows, lambda row: row.__class__):
+                model._default_manager.bulk_create(alike)
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), _tables()):
+            cursor.execute(statement)
+
+
+def _write_course(archive: zipfile.ZipFile) -> None:
+    with tempfile.TemporaryDirectory(dir=settings.DATA) as scratch:
+        archive.extractall(scratch, [name for name in archive.namelist() if name != _ROWS])
+        for name, data in course_files(Path(scratch, "course"), _SLIP_DAYS):
+            write_whole(settings.COURSE / name, data)
+            (settings.COURSE / Path(name).parts[0]).chmod(0o700 if "/" in name else 0o600)

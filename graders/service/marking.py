@@ -5,9 +5,10 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
 from graders import policy
+from graders.course.outline import Outline
 from graders.errors import GraderError
 from graders.grading.result import Result
-from graders.service.models import Change, Extension, Mark, Member, Offering
+from graders.service.models import Attempt, Change, Extension, Mark, Member, Offering
 from graders.service.people import students
 from graders.service.snapshots import outline_of
 from graders.service.standing import Standings
@@ -60,22 +61,26 @@ class Pile:
 def piles(offering: Offering) -> dict[str, Pile]:
     """For each written problem, and each plot that someone sent as a picture."""
     standings = Standings(offering, list(students()))
-    spec = standings.outline.spec
+    outline, spec = standings.outline, standings.outline.spec
+    counted = {m.pk: entry.pk for m in standings.members if (entry := standings.counted(m)[0])}
+    answers = dict(Attempt.objects.filter(pk__in=counted.values()).values_list("pk", "to_mark"))
+    marked = _usable_marks(offering, outline)
     found = defaultdict(Pile, {n: Pile() for n, p in spec.problems.items() if p.get("rubric")})
-    rows = Mark.objects.filter(offering=offering).values_list(
-        "member", "problem", "points", "version"
-    )
-    marks = {(member, problem): (points, version) for member, problem, points, version in rows}
-    for member in standings.members:
-        entry, _ = standings.counted(member)
-        for problem, version in entry.to_mark.items() if entry else ():
-            found[problem].order.append(member.pk)
-            points, marked_version = marks.get((member.pk, problem), ((), ""))
-            mark = policy.Mark(problem, tuple(points), "No comment is needed")
-            if marked_version == version and not policy.fault_in(mark, standings.outline):
-                found[problem].marked.add(member.pk)
+    for member, attempt in counted.items():
+        for problem, version in answers[attempt].items():
+            found[problem].order.append(member)
+            if (member, problem, version) in marked:
+                found[problem].marked.add(member)
+    return {n: found[n] for n in outline.counted if n in found and n not in spec.free}
+
+
+def _usable_marks(offering: Offering, outline: Outline) -> set[tuple[int, str, str]]:
+    """Each one's student, problem and version. A rubric may have been edited since."""
+    marks = Mark.objects.filter(offering=offering)
     return {
-        name: pile
-        for name, pile in found.items()
-        if name in standings.outline.counted and name not in spec.free
+        (member, problem, version)
+        for member, problem, version, points in marks.values_list(
+            "member", "problem", "version", "points"
+        )
+        if not policy.fault_in(policy.Mark(problem, tuple(points), "Any comment"), outline)
     }

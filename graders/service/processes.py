@@ -76,13 +76,13 @@ def grade() -> None:
         worker.work()
 
 
-class _WholeBody(io.IOBase):
+class _WholeBody(io.RawIOBase):
     """gunicorn ends a body that was cut off as if it were whole, and Django keeps what came."""
 
     def __init__(self, body: IO[bytes], client: socket.socket) -> None:
         self.body, self.client = body, client
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = -1) -> bytes:
         self.client.settimeout(_STALL_SECONDS)  # Or a laptop that was shut keeps a thread for good.
         data = self.body.read(size)
         self.client.settimeout(None)

@@ -4,17 +4,27 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Case, Max, Q, QuerySet, When, Window
+from django.core.cache import cache
+from django.db.models import Case, Count, Max, Q, QuerySet, Sum, When, Window
 from django.db.models.functions import RowNumber
 
-from graders.grading.result import Result
+from graders.grading.result import Result, fingerprint
 from graders.grading.submission import Origin
 from graders.policy import DAYS_LATE, FINAL, Grade, Lateness, grade_of, lateness
-from graders.service.models import Attempt, Extension, Mark, Member, Offering, OfStudent, Outcome
+from graders.service.models import (
+    Attempt,
+    Change,
+    Extension,
+    Mark,
+    Member,
+    Offering,
+    OfStudent,
+    Outcome,
+)
 from graders.service.snapshots import outline_of
 
 Row = TypeVar("Row", bound=OfStudent)
@@ -30,7 +40,6 @@ class Entry(NamedTuple):
     score: float
     timed: bool
     late: bool | None
-    to_mark: dict[str, str]
 
 
 @dataclass
@@ -65,11 +74,21 @@ class Standings:
     def _spent_before(self) -> Counter[int]:
         if self.spent is not None or not self.outline.course.settings.late.slip_days:
             return self.spent or Counter()
+        earlier = list(takewhile(lambda other: other != self.offering, by_due_time()))
+        count = partial(self._spent_on, earlier)
+        if self.discreet or len(self.members) <= _FEW:
+            return count()
+        # For a whole class this takes longer than the rest of a page, and seldom changes.
+        return cache.get_or_set(_state_of(earlier, self.members), count) or Counter()
+
+    def _spent_on(self, offerings: list[Offering]) -> Counter[int]:
         spent: Counter[int] = Counter()
-        for offering in takewhile(lambda other: other != self.offering, by_due_time()):
-            late = Standings(offering, self.members)._maybe_late()
-            earlier = Standings(offering, late, self.discreet, spent)
-            spent = spent + Counter({m.pk: earlier.counted(m)[1].slip_days for m in late})
+        for offering in offerings:
+            allowed = outline_of(offering).course.settings.late.slip_days
+            able = [member for member in self.members if spent[member.pk] < allowed]
+            standings = Standings(offering, able, self.discreet, spent.copy())
+            for member in standings._maybe_late():
+                spent[member.pk] += standings.counted(member)[1].slip_days
         return spent
 
     @cached_property
@@ -119,15 +138,20 @@ class Standings:
     def counted(self, member: Member) -> tuple[Entry | None, Lateness]:
         """Neither what could not be graded nor what is too late to score displaces good work."""
 
-        def merit(pair: tuple[Entry, Lateness]) -> Any:
-            entry, kept = pair[0], 100 - (pair[1].percent or 0)
+        def merit(entry: Entry, percent_off: float | None = 0) -> tuple[Any, ...]:
+            kept = 100 - (percent_off or 0)
             points = round(entry.score * kept, 6) if self._best else 0
             return entry.status == "graded", entry.status != "unreadable", kept > 0, points, entry
 
-        pairs = [(entry, self.lateness(member, entry)) for entry in self._entries[member.pk]]
-        entry, late = max(pairs, key=merit) if pairs else (None, None)
-        usable = entry and entry.status != "unreadable"
-        return entry, late if late and usable else self.lateness(member, None)
+        chosen, late = None, Lateness()
+        for entry in sorted(self._entries[member.pk], key=merit, reverse=True):
+            if chosen and merit(chosen, late.percent) > merit(entry):
+                break  # Even with nothing off, none of the rest could win.
+            own = self.lateness(member, entry)
+            if not chosen or merit(entry, own.percent) > merit(chosen, late.percent):
+                chosen, late = entry, own
+        is_usable = chosen and chosen.status != "unreadable"
+        return chosen, late if is_usable else self.lateness(member, None)
 
     def grades(self) -> Iterator[tuple[Member, Entry | None, Grade]]:
         marks: dict[int, dict[str, Mark]] = defaultdict(dict)
@@ -169,6 +193,15 @@ class Standings:
                     result = Result.model_validate_json(saved[entry.pk])
                     result = result.model_copy(update={"origin": origin})
                 yield member, entry, late, result
+
+
+def _state_of(offerings: list[Offering], members: Sequence[Member]) -> str:
+    """Changes with their grades: each upload adds a row, and each result and edit is counted."""
+    attempts = Attempt.objects.filter(offering__in=offerings)
+    totals = attempts.aggregate(Count("pk"), Sum("times_recorded"))
+    edits = Change.objects.filter(offering__in=offerings).count()
+    rules = [(offering.pk, offering.snapshot_id, offering.counts) for offering in offerings]
+    return fingerprint(repr((totals, edits, rules, [(m.pk, m.person) for m in members])))
 
 
 def _origin(member: Member, entry: Entry | Attempt | None) -> Origin:

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -43,6 +44,13 @@ class Site(SimpleNamespace):
 
     def set_up(self, name="hw", **changes):
         return self.act("settings", name, **OPEN | changes)
+
+    def add_copy(self, name, due, **changes):
+        """Another assignment like `hw`."""
+        shutil.copy(self.root / "solutions" / "hw.py", self.root / "solutions" / f"{name}.py")
+        text = (self.root / "assignments" / "hw.yaml").read_text()
+        (self.root / "assignments" / f"{name}.yaml").write_text(re.sub(r"\d{4}-\S+", due, text))
+        self.set_up(name, **changes)
 
     def act(self, path, name="hw", **fields):
         url = f"/staff/assignments/{name}/{path}/"
@@ -88,6 +96,7 @@ class Site(SimpleNamespace):
 @pytest.fixture
 def site(worker, tmp_path):
     """`hw` is open to three students."""
+    from django.core.cache import cache
     from django.core.management import call_command
     from django.test import override_settings
 
@@ -95,6 +104,7 @@ def site(worker, tmp_path):
     from graders.service.people import students
 
     call_command("flush", interactive=False, verbosity=0)
+    cache.clear()
     site = Site(worker=worker, root=course.write(tmp_path / "course").root)
     with override_settings(COURSE=site.root):
         site.staff = site.client(instructor())

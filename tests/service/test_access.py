@@ -91,7 +91,41 @@ def test_links_that_do_not_work(site):
     site.staff.post("/staff/people/", {"file": site.file("r.csv", roster), "drop_others": "on"})
     for link in (expired, altered, readdressed, dropped):
         assert site.client().post(link).status_code == 410
-    assert site.three.get("/").url == "/sign-in/"
+    assert site.two.get("/").url == site.three.get("/").url == "/sign-in/"
+
+
+def test_a_corrected_address_signs_out_everyone_but_its_editor(site):
+    from graders.service.models import Member
+
+    Member.objects.filter(is_staff=True).update(email="wrong@example.edu")
+    for number, client in enumerate((site.one, site.staff)):
+        fields = {"email": f"right{number}@example.edu", "is_active": "on"}
+        site.staff.post(f"/staff/people/{client.member.pk}/", fields)
+    assert (site.one.get("/").url, site.staff.get("/").url) == ("/sign-in/", "/staff/")
+
+
+def test_a_restore_revives_no_link_and_a_damaged_one_changes_nothing(site, tmp_path):
+    from django.core.management import call_command
+
+    from graders.errors import GraderError
+    from graders.service.backup import back_up, restore
+    from graders.service.links import instructor, link_for
+    from graders.service.models import Member
+
+    link, path = link_for(site.one.member), tmp_path / "backup.zip"
+    site.hand_in(site.one, work())
+    back_up(path)
+    call_command("flush", interactive=False, verbosity=0)
+    first, whole = instructor(), path.read_bytes()
+    damage = whole.index(b"site.jsonl") + 500
+    for damaged in (b"", whole[:-30], whole[:damage] + bytes(20) + whole[damage + 20 :]):
+        path.write_bytes(damaged)
+        with pytest.raises(GraderError, match="is damaged"):
+            restore(path)
+        assert Member.objects.get() == first
+    path.write_bytes(whole)
+    assert (restore(path), Member.objects.count()) == (1, 4)
+    assert site.client().post(link).status_code == 410
 
 
 def test_a_foreign_host_and_a_large_body_are_refused(site):

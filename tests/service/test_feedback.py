@@ -96,3 +96,47 @@ def test_the_handout_is_the_saved_release_with_the_students_id(site):
     assert rb"STUDENT_ID = \"1002\"" in archive.read("own.ipynb")
     assert b'STUDENT_ID <- "1002"' in archive.read("own.qmd")
     assert site.hand_in(site.two, archive.read("own.ipynb"), "own").status == "graded"
+
+
+def test_the_note_on_a_redefined_name_tells_nothing_of_a_choice(site):
+    pages = []
+    for client, choice in ((site.one, "log"), (site.two, "square")):
+        more = "grader.check('best_model')\nbest_model = 'linear'"
+        attempt = site.hand_in(client, work(choice=choice, more=more))
+        pages.append(seen(site, attempt))
+    assert pages[0] == pages[1]
+    site.act("publish")
+    assert "defined again" in seen(site, attempt)
+
+
+def test_renaming_a_choice_does_not_reveal_its_old_score(site):
+    attempt = site.hand_in(site.one, work())
+    for path in ("assignments/hw.yaml", "solutions/hw.py"):
+        site.edit(path, "best_model", "pick")
+    site.act("regrade")
+    assert "4 / 10" in seen(site, attempt) and "2 / 2" not in seen(site, attempt)
+
+
+def test_slip_days_on_published_work_do_not_reveal_the_best_of_earlier_work(site):
+    site.edit("assignments/hw.yaml", "2999-01-15", "2021-03-01")
+    site.add_copy("early", "2021-02-01", counts="best")
+    site.act("regrade")
+    for client, choices in ((site.one, ("log", "square")), (site.two, ("square", "log"))):
+        for choice, day in zip(choices, (1, 2), strict=True):
+            site.hand_in(client, work(choice=choice), "early", at=f"2021-02-0{day} 12:00Z")
+        site.hand_in(client, work(), at="2021-03-02 12:00Z")
+    site.act("publish")
+    assert all("6.3 / 10" in client.get("/").text for client in (site.one, site.two))
+
+
+def test_an_extension_runs_for_as_long_as_work_is_on_time(site):
+    from datetime import datetime, timedelta
+    from zoneinfo import ZoneInfo
+
+    site.edit("grader.yml", "slip_days: 1", "grace_minutes: 180")
+    site.act("regrade")
+    for client, hours in ((site.one, 2), (site.two, 5)):
+        due = datetime.now(ZoneInfo("America/New_York")) - timedelta(hours=hours)
+        site.act(f"students/{client.member.pk}", extend="", due=due.isoformat())
+    site.act("publish")
+    assert site.hand_in(site.one, work()) and not site.hand_in(site.two, work())

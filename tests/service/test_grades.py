@@ -43,17 +43,20 @@ def test_which_attempt_counts(past, counts, final):
     assert past.table()[0]["final"] == final
 
 
-def test_slip_days_go_to_the_assignment_that_was_due_first(past):
-    for folder, suffix in (("assignments", "yaml"), ("solutions", "py")):
-        shutil.copy(past.root / folder / f"hw.{suffix}", past.root / folder / f"early.{suffix}")
-    past.edit("assignments/early.yaml", "2021-03-01", "2021-02-01")
-    past.set_up("early")
+@pytest.mark.parametrize("few", [1, 200])
+def test_slip_days_go_to_the_assignment_that_was_due_first(past, monkeypatch, few):
+    monkeypatch.setattr("graders.service.standing._FEW", few)  # Past this, a class is cached.
+    past.add_copy("early", "2021-02-01")
     past.hand_in(past.one, work(), at=DUE + HOUR)
     assert past.table()[0]["final"] == "7"
     past.hand_in(past.one, work(), "early", at=DUE - 27.5 * 24 * HOUR)
     assert past.table()[0]["final"] == "6.3"
     assert "Slip days left: 0" in past.one.get("/").text
     assert "Slip days left: 1" in past.two.get("/").text
+    past.override(past.one.member, problem="why", points=3)
+    assert settled(past)[0] == "9"
+    past.act(f"students/{past.one.member.pk}", "early", extend="", due="2021-02-09T12:00")
+    assert past.table()[0]["final"] == settled(past)[0] == "10"
 
 
 def test_extensions_and_overrides_count_and_are_logged(past):
@@ -181,3 +184,59 @@ def test_a_picture_from_r_is_marked_like_a_written_answer(site):
     done = site.act(f"mark/dots/{site.two.member.pk}", line=["0"], version=version)
     assert "Every answer to dots is marked" in done.text
     assert [row["dots"] for row in site.table()] == ["0", "2", ""]
+
+
+@pytest.mark.parametrize("problem", ["gradient", "final", "days_late"])
+@pytest.mark.parametrize("graded", [False, True])
+def test_an_override_is_only_for_work_that_staff_saw(site, problem, graded):
+    from graders.service.models import Mark
+
+    site.hand_in(site.one, work(factor=1))
+    seen = site.hidden(f"students/{site.one.member.pk}", "seen")
+    site.hand_in(site.one, work(), graded=graded)
+    page = site.override(site.one.member, problem=problem, points=3, seen=seen)
+    assert "has newer work" in page.text and not Mark.objects.exists()
+
+
+@pytest.mark.parametrize("has_other_work", [False, True])
+def test_a_final_score_settles_an_error_but_not_a_later_one(site, has_other_work):
+    if has_other_work:
+        site.hand_in(site.one, work())
+    site.hand_in(site.one, work(more="# homework-grader release hw/deadbeef"))
+    assert settled(site)[0] == ""
+    site.override(site.one.member, problem="final", points=8)
+    assert settled(site)[0] == "8"
+    site.hand_in(site.one, work(factor=1, more="# homework-grader release hw/deadbeef"))
+    assert settled(site)[0] == ""
+
+
+def test_a_mark_that_no_longer_fits_its_rubric_is_asked_for_again(site):
+    site.hand_in(site.one, work())
+    mark(site, site.one, line=["0", "1"])
+    site.edit("assignments/hw.yaml", "Hessian: 2,", "Hessian: 1, RUBRIC concludes: 1,")
+    site.act("regrade")
+    site.drain()
+    assert "0 of 1 marked" in site.staff.get("/staff/assignments/hw/mark/why/", follow=True).text
+
+
+def test_a_batch_that_goes_back_to_earlier_work(site, tmp_path):
+    from graders.grading.submission import Origin
+    from graders.intake import Upload
+    from graders.intake.entries import Entry
+    from graders.service.models import Offering
+    from graders.service.uploads import _add_for
+
+    for factor, hours in ((2, 1), (1, 2), (2, 3), (1, 2)):
+        data = work(factor).encode()
+        upload = Upload(Origin("", (), DUE + hours * HOUR), (("a.ipynb", Entry(data, len(data))),))
+        _add_for(Offering.objects.get(), site.one.member, upload, site.staff.member)
+    untimed = [site.act("batch", files=site.file("1002.ipynb", work(n))) for n in (2, 1, 2)]
+    site.drain()
+    assert [row["total"] for row in site.table()] == ["7", "5", ""]
+    assert "which later work replaced" in untimed[2].text
+
+
+def test_a_search_ignores_the_case_of_any_letter(site):
+    site.staff.post("/staff/people/new/", {"name": "Test Élève (4)", "is_active": "on"})
+    page = site.staff.get("/staff/people/", {"q": "éLÈVE (4"}).text
+    assert "Test Élève" in page and "Test Student" not in page
