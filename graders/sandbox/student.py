@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import GraderError
 from ..portable.failure import Failure
+from .limits import MB
 from .process import (
     GARBLED,
     CutOffError,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _MAX_STEPS = 100_000
 _MAX_SOURCE = 200
+_TOO_MUCH = "it gave far more data than any answer needs"
 _LEAST_SECONDS = 0.5
 # Of the time until a deadline: the most that running the notebook may take, and one request.
 _NOTEBOOK_SHARE, _REQUEST_SHARE = 0.6, 0.5
@@ -46,10 +48,12 @@ class Student:
         self._beyond_saving: Failure | None = None
         self._in_step = False  # Whether the runner waits for the judge before each statement.
         self._was_killed = False
+        self._room = 0  # For large answers to the present question, in bytes.
         self._at: dict[str, Any] = {}  # The cell and line that the runner last said it was at.
 
     def values(self, names: Sequence[str]) -> "dict[str, Plain | Failure]":
         found: dict[str, Plain | Failure] = {}
+        self._room = 2 * MAX_MESSAGE_BYTES
         while remaining := [name for name in dict.fromkeys(names) if name not in found]:
             answers, stop = self._ask({"values": remaining}, len(remaining))
             # A value that stops the process as it is read takes no other with it.
@@ -59,6 +63,7 @@ class Student:
     def call(
         self, name: str, argument_lists: "Sequence[Sequence[Plain]]", forbid: Sequence[str] = ()
     ) -> "list[Plain | Failure]":
+        self._room = 2 * MAX_MESSAGE_BYTES
         request = {"call": name, "arguments": argument_lists, "forbid": forbid}
         answers, stop = self._ask(request, len(argument_lists))
         return answers + [stop] * (len(argument_lists) - len(answers))
@@ -170,7 +175,6 @@ class Student:
         if (process := self._process) is None:
             return [], self._beyond_saving
         answers: list[Any] = []
-        most_bytes = process.bytes_received + 2 * MAX_MESSAGE_BYTES
         try:
             with self._attending(process, self._after(_REQUEST_SHARE)):
                 process.allow(self._program.limits.call_seconds)
@@ -178,11 +182,7 @@ class Student:
                 if "call" in request:
                     self._at = _field(process.receive(), "at", dict)
                 while len(answers) < expected:
-                    answer = self._answer(process.receive())
-                    process.check_limits()
-                    if "call" in request and process.bytes_received > most_bytes:
-                        raise StoppedError("it returned far more data than any answer needs")
-                    answers.append(answer)
+                    answers.append(self._answer(process))
                     process.allow(self._program.limits.call_seconds)
         except StoppedError as stop:
             if self._excused(stop):
@@ -191,7 +191,14 @@ class Student:
             return answers, self._failure({**self._at, "reason": str(stop)})
         return answers, None
 
-    def _answer(self, message: dict[str, Any]) -> Any:
+    def _answer(self, process: StudentProcess) -> Any:
+        before = process.bytes_received
+        message = process.receive()
+        process.check_limits()
+        if (size := process.bytes_received - before) > MB:
+            self._room -= size
+            if self._room < 0:
+                return self._failure({**self._at, "reason": _TOO_MUCH})
         return message["value"] if "value" in message else self._failure(message.get("failure"))
 
     def _failure(self, report: object) -> Failure:

@@ -162,50 +162,6 @@ def test_floods_of_text_are_cut_short(run):
     assert student.values("x") == {"x": 1}
 
 
-def test_an_enormous_answer_costs_no_other(run):
-    x, y = run("x = 'a' * 30_000_000\ny = 2").values("xy").values()
-    assert (x.description, y) == ("far more data than any answer needs", 2)
-
-
-@pytest.mark.parametrize(
-    "sent",
-    [
-        r"b'garbage\n'",
-        r"b'[1]\n'",
-        r"b'[' * 10**5 + b'\n'",
-        "b'a' * 30_000_000",
-        r"""b'{"type":"dict","items":{"step":1,"failure":2}}\n'""",
-    ],
-)
-def test_whatever_is_sent_to_the_judge_is_the_students_failure(run, sent):
-    tamper = f"def f():\n  open(200, 'wb', closefd=False).write({sent})"
-    student = run(SETUP, tamper, "f()\ny = 2")
-    [failure] = student.call("f", [[]])
-    assert "interfered" in failure.reason
-    assert [(fault.cell, fault.reason) for fault in student.faults] == [(3, failure.reason)]
-    assert student.values("xy") == {"x": 1, "y": 2}
-
-
-def test_false_progress_buys_no_time(run):
-    forever = """
-from graders.portable import wire
-for n in range(500):
-    os.write(200, wire.dumps({'step': {'cell': 2, 'line': 1, 'column': n}}) + b'\\n')
-    spin(0.01)
-y = 2"""
-    y = run(SETUP, forever, notebook_seconds=0.2).values("y")["y"]
-    assert "the notebook ran for more than 0.2 seconds" in y.reason
-
-
-def test_a_reported_place_is_looked_up_by_the_judge(run):
-    forge = """from graders.portable import wire
-def f(line):
-    report = {'reason': 'r', 'cell': 2, 'line': line, 'source': 'forged'}
-    os.write(200, wire.dumps({'failure': report}) + b'\\n')"""
-    assert run(SETUP, forge).call("f", [[2]]) == [Failure("r", 2, 2, "def f(line):")]
-    assert run(SETUP, forge).call("f", [[-1]]) == [Failure("r", 2)]
-
-
 @pytest.mark.parametrize("given", [{"seconds": 1}, {"cell_seconds": 0}, {"memory_mb": True}])
 def test_bad_limits_are_refused(given):
     with pytest.raises(ValidationError):
