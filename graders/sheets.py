@@ -29,6 +29,7 @@ MAX_CELLS = 3_000_000
 Value = str | float | None
 """What is written to a cell. Text stays text, a number stays a number, and None is blank."""
 
+_SIGNS = str.maketrans("−．，", "-.,")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # How people keep leading zeros in a CSV file.
@@ -51,7 +52,7 @@ class Sheet:
     def number(self, text: str) -> float | None:
         """The number in a cell, with either decimal mark. None for anything else, or for a
         number such as 1,250 that the rest of the sheet gives reason to read in two ways."""
-        text = text.replace("−", "-")
+        text = text.translate(_SIGNS)
         grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", text)
         if grouped and grouped[1] != self.decimal:
             return None

@@ -51,7 +51,15 @@ def test_utf8_is_never_misread(text):
 
 @pytest.mark.parametrize(
     ("text", "number"),
-    [("2,5", 2.5), ("-.5", -0.5), ("1.250", 1.25), ("1,250", None), ("nan", None), ("", None)],
+    [
+        ("2,5", 2.5),
+        ("１．５", 1.5),
+        ("-.5", -0.5),
+        ("1.250", 1.25),
+        ("1,250", None),
+        ("nan", None),
+        ("", None),
+    ],
 )
 def test_numbers(text, number):
     assert read_sheet(b"a,b", "a.csv").number(text) == number

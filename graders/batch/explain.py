@@ -6,13 +6,13 @@ from pathlib import Path
 
 from graders.batch.folder import Folder
 from graders.batch.register import Register
-from graders.batch.run import judged, whole_class
+from graders.batch.run import judged, recognised, whole_class
 from graders.errors import GraderError
 from graders.files import write_whole
 from graders.grading.judge import Judge
-from graders.intake import Upload, read_roster
+from graders.grading.roster import alias
+from graders.intake import Upload
 from graders.policy import Grade
-from graders.policy.late import alias
 from graders.policy.seats import Seat, by_alias
 from graders.publish.explanation import explanation_page
 
@@ -22,9 +22,10 @@ def explain_one(
 ) -> tuple[Grade, Path]:
     """The student's grade, and the page that was written."""
     folder = Folder(out, judge.assignment.name)
+    uploads = recognised(uploads, folder, folder.memory())
     given = {upload.origin.student: upload for upload in uploads}
-    origins, sheet = whole_class(uploads, folder), folder.last_roster()
-    register = Register(judge.assignment, folder, origins, read_roster(sheet) if sheet else None)
+    origins = whole_class(uploads, folder)
+    register = Register(judge.assignment, folder, origins, folder.last_roster())
     asked = _chosen([seat for key in given for seat in register.seats_of[key]], student)
     key = asked.origin.student
     outputs: dict[int, str] = {}

@@ -11,7 +11,9 @@ from pydantic import BaseModel, ValidationError
 from graders.errors import GraderError
 from graders.files import PARTIAL, write_whole
 from graders.grading.result import Result, fingerprint
-from graders.sheets import Sheet, read_sheet
+from graders.grading.roster import Roster
+from graders.intake import read_roster
+from graders.sheets import open_sheet
 
 _LONGEST_NAME = 200
 
@@ -29,7 +31,7 @@ class Published:
 
     source: str  # The file or zip that it came from.
     return_name: str
-    replaced: tuple[str, ...] = ()  # Fingerprints of earlier work, with the path it came by.
+    replaced: tuple[str, ...] = ()  # Fingerprints of earlier work, with its sender and time.
     score: Score | None = None
 
 
@@ -74,14 +76,14 @@ class Folder:
         self._require_own(memory.assignment)
         return memory
 
-    def remember(self, memory: Memory, roster: Sheet | None) -> None:
+    def remember(self, memory: Memory, roster: Roster | None) -> None:
         if roster:
-            write_whole(self._state / "roster", roster.data)
+            write_whole(self._state / "roster", roster.sheet.data)
         write_whole(self._state / "memory.json", memory.model_dump_json())
 
-    def last_roster(self) -> Sheet | None:
+    def last_roster(self) -> Roster | None:
         path = self._state / "roster"
-        return read_sheet(path.read_bytes(), "The last roster") if path.exists() else None
+        return read_roster(open_sheet(path)) if path.exists() else None
 
     def students(self) -> set[str]:
         return {path.stem for path in (self.root / "results").glob("*.json")}

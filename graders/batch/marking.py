@@ -12,8 +12,8 @@ from graders.course.outline import Outline
 from graders.errors import GraderError
 from graders.files import write_whole
 from graders.grading.result import ProblemResult, fingerprint
+from graders.grading.roster import alias
 from graders.policy import DAYS_LATE, FINAL, Grade, Mark, answer_version
-from graders.policy.late import alias
 from graders.policy.seats import Seat, by_alias
 from graders.publish.marks_sheet import Answer, Line, MarksSheet, Place, Prompt, tag_of
 from graders.sheets import open_sheet
@@ -33,7 +33,7 @@ class Marking:
         self.warnings: list[str] = []
         self._outline, self._folder, self._named = outline, folder, by_alias(seats)
         sheets = {path.name: MarksSheet(open_sheet(path)) for path in _sheet_paths(folder.root)}
-        self._main = sheets.pop(SHEET, None) or MarksSheet()
+        self._main = sheets.pop(SHEET, MarksSheet())
         self._sheets = [self._main, *sheets.values()]
         self._rows: dict[int, tuple[Place, str]] = {}  # Of marks.csv, with its mark's version.
         self._shown: dict[Place, str] = {}  # The version in marks.csv's `ref`.

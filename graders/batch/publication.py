@@ -78,7 +78,7 @@ class Publication:
         if seat.row is not None:
             self._scores[seat.row] = grade.settled
         result = grade.result
-        parts = [result.status] if result.status != "graded" else []
+        parts: list[str] = [result.status] if result.status != "graded" else []
         if why := " ".join(filter(None, (result.reason, *grade.holds))):
             parts.append(why)
         if parts:
@@ -107,7 +107,7 @@ class Publication:
             self._pack_feedback(root / "feedback.zip")
         write_whole(root / "report.html", self._report.page(summary.warnings))
         memory = Memory(assignment=self._outline.name, gradebook=gradebook, students=self._now)
-        self._folder.remember(memory, roster.sheet if roster else None)
+        self._folder.remember(memory, roster)
         return replace(summary, ran=ran, statuses=self._report.statuses)
 
     def _settle_records(self, withdrawn: Collection[str]) -> Iterator[str]:

@@ -9,10 +9,9 @@ from graders.batch.marking import Marking
 from graders.batch.slip_days import SlipDays
 from graders.course.outline import Outline
 from graders.grading.result import Result
-from graders.grading.roster import Roster
+from graders.grading.roster import Roster, alias
 from graders.grading.submission import Origin
 from graders.policy import DAYS_LATE, Grade, extension_for, grade_of, lateness
-from graders.policy.late import alias
 from graders.policy.seats import Seat, by_alias, seats_for
 
 
@@ -28,6 +27,16 @@ class Register:
         for seat in self.seats:
             if not seat.missing:
                 self.seats_of[seat.origin.student].append(seat)
+        named = by_alias(self.seats) if outline.spec.extensions else {}
+        self._extended = {name: named.get(alias(name), []) for name in outline.spec.extensions}
+        self._shared = dict(self._shared_extensions())
+
+    def _shared_extensions(self) -> Iterator[tuple[Seat, str]]:
+        for name, seats in self._extended.items():
+            keys = sorted({seat.origin.student for seat in seats})
+            if len(keys) > 1:
+                hold = f"The extension for `{name}` could be for {' or '.join(keys[:5])}."
+                yield from ((seat, hold) for seat in seats)
 
     def grade(self, seat: Seat, result: Result) -> Grade:
         result = result.model_copy(update={"origin": seat.origin})  # The roster may add the time.
@@ -45,9 +54,9 @@ class Register:
             # What it would spend of a full allowance, so that the record rests on no other.
             days = 0 if result.status == "unreadable" else judge_lateness().slip_days
             self.slip_days.ask(seat, days, timed=late.days is not None)
-        grade = grade_of(self.outline, result, marks, late, seat.person)
-        grade = grade.held(*self.marking.faults.get(seat, ()))
-        return grade.held(seat.doubt) if seat.row is None and seat.doubt else grade
+        holds = [*self.marking.faults.get(seat, ()), self._shared.get(seat, "")]
+        holds.append(seat.doubt if seat.row is None else "")
+        return grade_of(self.outline, result, marks, late, seat.person).held(*filter(None, holds))
 
     def warnings(self) -> Iterator[str]:
         yield from self.marking.warnings
@@ -55,12 +64,9 @@ class Register:
         for student, (seat, *_) in self.seats_of.items():
             if seat.doubt and seat.row is not None:
                 yield f"{student}: {seat.doubt}"
-        named = by_alias(self.seats) if self.outline.spec.extensions else {}
-        for name in self.outline.spec.extensions:
-            keys = sorted({seat.origin.student for seat in named.get(alias(name), ())})
-            if len(keys) != 1:
-                fits = f"went to each of {', '.join(keys)}" if keys else "matches no one here"
-                yield f"The extension for `{name}` {fits}."
+        for name, seats in self._extended.items():
+            if not seats:
+                yield f"The extension for `{name}` matches no one here."
         origins = [seats[0].origin for seats in self.seats_of.values()]
         untimed = sum(not origin.submitted_at and origin.late is None for origin in origins)
         if self.outline.due and untimed:

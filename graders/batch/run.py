@@ -38,35 +38,61 @@ def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
     """The caller holds the folder's lock. `sandbox` is called only if there is work for it."""
     outline, folder = batch.outline, batch.folder
     memory, inputs = folder.memory(), course_inputs(outline)
-    given = {upload.origin.student: _published(upload, folder, memory) for upload in batch.uploads}
+    uploads = recognised(batch.uploads, folder, memory)
+    given = {upload.origin.student: _published(upload, folder, memory) for upload in uploads}
     outdated = sorted(student for student, published in given.items() if published is None)
-    batch = replace(batch, uploads=[each for each in batch.uploads if given[each.origin.student]])
+    batch = replace(batch, uploads=[each for each in uploads if given[each.origin.student]])
     pending = [upload for upload in batch.uploads if not _is_current(batch, upload, inputs)]
     if pending:
         sandbox()
     # Bad input stops the run here, before it has cost or changed anything.
-    sheet = batch.roster or folder.last_roster()
-    roster = read_roster(sheet) if sheet else None
+    roster = read_roster(batch.roster) if batch.roster else folder.last_roster()
     titles = (outline.spec.title, outline.name)
     column = choose_column(roster, batch.column, titles) if roster and batch.roster else None
     withdrawn = _withdrawn(batch, memory)
     origins = whole_class(batch.uploads, folder, withdrawn)
-    order = [origin.student for origin in origins]
     register = Register(outline, folder, origins, roster)
     register.marking.keep_copies()
 
     publication = Publication(register, folder, memory, inputs)
     publication.warn(_warnings(batch, memory, outdated))
+    order = [origin.student for origin in origins]
+    with closing(_results(batch, order, pending, inputs, sandbox)) as results:
+        for result in results:
+            publication.add(result, given.get(result.origin.student))
+    return publication.finish(roster, column, withdrawn, ran=len(pending))
+
+
+def recognised(uploads: Sequence[Upload], folder: Folder, memory: Memory) -> list[Upload]:
+    """A file that is named after a row from an LMS keeps that row's senders and time."""
+    known = []
+    for upload in uploads:
+        key = upload.origin.student
+        is_plain_again = key in memory.students and upload.origin == Origin(key)
+        if is_plain_again and (saved := folder.result(key)) and saved.origin.people:
+            origin = replace(saved.origin, notes=())
+            upload = Upload(origin, upload.entries, memory.students[key].return_name)
+        known.append(upload)
+    return known
+
+
+def _results(
+    batch: Batch,
+    order: Sequence[str],
+    pending: Sequence[Upload],
+    inputs: Inputs,
+    sandbox: Callable[[], Sandbox],
+) -> Generator[Result, None, None]:
+    """Each student's result, as soon as it has been saved."""
     waiting = {upload.origin.student: upload for upload in pending}
     queue = [waiting[student] for student in order if student in waiting]
     with closing(_graded(batch, queue, inputs, sandbox)) as graded:
         for student in order:
             if student in waiting:
                 next(graded)
-            if (result := folder.result(student)) is None:
+            if (result := batch.folder.result(student)) is None:
                 raise GraderError(f"The result of {student} was removed during the run. Run again.")
-            publication.add(result, given.get(student))
-    return publication.finish(roster, column, withdrawn, ran=len(pending))
+            yield result
 
 
 def _warnings(batch: Batch, memory: Memory, outdated: Sequence[str]) -> Iterator[str]:
@@ -101,17 +127,16 @@ def _is_current(batch: Batch, upload: Upload, inputs: Inputs) -> bool:
 
 def _published(upload: Upload, folder: Folder, memory: Memory) -> Published | None:
     """None for work that a resubmission has replaced: the old download must not bring it back."""
-    source = upload.source
     before = memory.students.get(upload.origin.student)
-    if before is None or before.source == source:
-        return Published(source, upload.return_name, replaced=before.replaced if before else ())
-    saved, digest = folder.result(upload.origin.student), upload.digest()
-    replaced = before.replaced
-    if saved and saved.inputs["submission"] != digest:
-        if fingerprint(source, digest) in replaced:
-            return None
-        replaced += (fingerprint(before.source, saved.inputs["submission"]),)
-    return Published(source, upload.return_name, replaced=replaced)
+    replaced = before.replaced if before else ()
+    has_moved = before and before.source != upload.source
+    if has_moved and (saved := folder.result(upload.origin.student)):
+        now = upload_inputs(upload)
+        if now["submission"] != saved.inputs["submission"]:
+            if fingerprint(*now.values()) in replaced:
+                return None
+            replaced += (fingerprint(*(saved.inputs[name] for name in now)),)
+    return Published(upload.source, upload.return_name, replaced)
 
 
 def _withdrawn(batch: Batch, memory: Memory) -> set[str]:

@@ -3,7 +3,8 @@
 It holds the days that each piece of work asks for, never a balance, so a rerun spends nothing.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
@@ -15,10 +16,14 @@ from graders.files import write_whole
 from graders.policy.seats import Seat
 
 
+class Ask(BaseModel):
+    folder: str  # The name of the output folder that said so.
+    days: dict[str, int]  # By each identity of the submission's authors.
+
+
 class Record(BaseModel):
     due: datetime
-    days: dict[str, dict[str, int]] = {}  # By submission, then by each identity of its authors.
-    folders: dict[str, str] = {}  # By submission, the name of the output folder that said so.
+    asks: dict[str, Ask] = {}  # By submission.
 
 
 class SlipDays:
@@ -28,12 +33,12 @@ class SlipDays:
         self._earlier: list[dict[str, int]] = []
         self._later: list[str] = []
         self._untimed: set[str] = set()
-        self._asked: dict[str, dict[str, int]] = {}
+        self._asked: dict[str, dict[str, int]] = defaultdict(dict)
         for name in outline.course.assignment_files:
             if self._due and name != outline.name and (record := self._read(name)):
                 if (record.due, name) < (self._due, outline.name):
-                    asks = record.days.values()
-                    self._earlier.append({who: n for ask in asks for who, n in ask.items()})
+                    asks = record.asks.values()
+                    self._earlier.append({who: n for ask in asks for who, n in ask.days.items()})
                 else:
                     self._later.append(name)
 
@@ -41,36 +46,39 @@ class SlipDays:
         return sum(max(days.get(who, 0) for who in seat.identities) for days in self._earlier)
 
     def ask(self, seat: Seat, days: int, timed: bool) -> None:
-        if not timed:
-            self._untimed.add(seat.origin.student)
         if self._due:
-            self._asked.setdefault(seat.origin.student, {}).update(
-                dict.fromkeys(seat.identities, days)
-            )
+            self._asked[seat.origin.student] |= dict.fromkeys(seat.identities, days)
+            if not timed:
+                self._untimed.add(seat.origin.student)
 
-    def save(self, withdrawn: Iterable[str]) -> list[str]:
+    def save(self, withdrawn: Collection[str]) -> list[str]:
         """Returns the later assignments whose grades this may have changed."""
-        if not self._outline.course.settings.late.slip_days:
-            return []
-        before = self._read(self._outline.name)
+        path = self._path(self._outline.name)
         if not self._due:
-            if before:
-                self._path(self._outline.name).unlink()
+            if self._outline.course.settings.late.slip_days:  # The due time has been removed.
+                path.unlink(missing_ok=True)
             return []
-        old, folders = (before.days, before.folders) if before else ({}, {})
-        # Entries from another folder stay, unless this run knows when that student was late.
-        own = {key for key in self._asked if folders.get(key) == self._folder}
-        asked = {key: self._asked[key] for key in own | (self._asked.keys() - self._untimed)}
-        seen = {who for ask in asked.values() for who in ask}
-        gone = set(withdrawn)
-        kept = {key: ask for key, ask in old.items() if key not in gone and seen.isdisjoint(ask)}
-        merged = sorted((kept | asked).items())
-        days = {key: ask for key, ask in merged if any(ask.values())}
-        folders = {key: self._folder if key in asked else folders.get(key, "") for key in days}
-        record = Record(due=self._due, days=days, folders=folders)
-        self._outline.course.slip_days.mkdir(mode=0o700, exist_ok=True)
-        write_whole(self._path(self._outline.name), record.model_dump_json(indent=1), durable=True)
-        return self._later if days != old else []
+        before = self._read(self._outline.name) or Record(due=self._due)
+        record = Record(due=self._due, asks=self._merged(before.asks, withdrawn))
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        write_whole(path, record.model_dump_json(indent=1), durable=True)
+        return self._later if record.asks != before.asks else []
+
+    def _merged(self, old: dict[str, Ask], withdrawn: Collection[str]) -> dict[str, Ask]:
+        """Entries from another folder stay, unless this run knows when that student was late."""
+        own = {key for key, ask in old.items() if ask.folder == self._folder}
+        new = {
+            key: Ask(folder=self._folder, days=days)
+            for key, days in self._asked.items()
+            if key in own or key not in self._untimed
+        }
+        seen = {who for ask in new.values() for who in ask.days}
+        gone = own.intersection(withdrawn)
+        asks = {
+            key: ask for key, ask in old.items() if key not in gone and seen.isdisjoint(ask.days)
+        }
+        asks |= new
+        return {key: asks[key] for key in sorted(asks) if any(asks[key].days.values())}
 
     def _path(self, name: str) -> Path:
         return self._outline.course.slip_days / f"{name}.json"

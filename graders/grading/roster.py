@@ -97,6 +97,12 @@ def squashed(text: str) -> str:
     return "".join(c for c in letters if c.isalnum() or (c > "\u036f" and _is_mark(c)))
 
 
+def alias(text: str) -> str:
+    """One spelling of an id or a name. Spreadsheets and YAML both drop leading zeros."""
+    text = " ".join(text.casefold().split())
+    return (text.lstrip("0") or "0") if text.isdigit() else text
+
+
 def _is_mark(character: str) -> bool:
     return unicodedata.category(character).startswith("M")  # The vowels of Indic scripts.
 
@@ -126,16 +132,16 @@ class _Index:
 
     def _ids(self, person: Person) -> Iterator[tuple[str, str]]:
         yield "email", person.email.casefold()
-        yield "student_id", _id_key(person.student_id)
+        yield "student_id", alias(person.student_id)
         if self._kind == "blackboard" or not person.system_id.isdigit():
-            yield "login", _id_key(person.system_id)
+            yield "login", alias(person.system_id)
         else:
             yield "system_id", person.system_id
 
     def _by_name(self, label: str) -> set[Student]:
         for text in (label, _DECORATION.sub("", label)):
             keys = {"name": squashed(text), "email": text.casefold(), "mailbox": text.casefold()}
-            keys |= dict.fromkeys(("login", "student_id", "system_id"), _id_key(text))
+            keys |= dict.fromkeys(("login", "student_id", "system_id"), alias(text))
             if found := set().union(*(self.get(field, key) for field, key in keys.items())):
                 return found
         return set()
@@ -144,18 +150,13 @@ class _Index:
 def _keys(student: Student) -> Iterator[tuple[str, str]]:
     email = (student.email or (student.login if "@" in student.login else "")).casefold()
     yield from (("email", email), ("mailbox", email.partition("@")[0]))
-    yield from (("student_id", _id_key(student.student_id)), ("login", _id_key(student.login)))
+    yield from (("student_id", alias(student.student_id)), ("login", alias(student.login)))
     yield from (("system_id", student.system_id), ("group", squashed(student.group)))
     # Systems disagree on which name comes first, and some put the username in front.
     words = [squashed(word) for word in re.split(r"[\s,]+", student.name)[:12]]
     for turn in range(len(words)):
         name = "".join(words[turn:] + words[:turn])
         yield from (("name", name), ("name", name and squashed(student.login) + name))
-
-
-def _id_key(text: str) -> str:
-    """Spreadsheets drop an id's leading zeros."""
-    return (text.lstrip("0") or "0") if text.isdigit() else text.casefold()
 
 
 def _is_participant(person: Person, student: Student) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from graders.course.outline import Outline
+from graders.grading.roster import alias
 from graders.grading.submission import Origin, Person
 
 
@@ -17,12 +18,6 @@ class Lateness:
     percent: float | None = 0  # Taken off the score. None: it is late, but by no known time.
     due: datetime | None = None
     note: str = ""  # For staff.
-
-
-def alias(text: str) -> str:
-    """One spelling of an id or a name. Spreadsheets and YAML both drop leading zeros."""
-    text = " ".join(text.casefold().split())
-    return (text.lstrip("0") or "0") if text.isdigit() else text
 
 
 def aliases(origin: Origin, person: Person) -> list[str]:

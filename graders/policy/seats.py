@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from graders.grading.roster import Roster, Student, match_roster
+from graders.grading.roster import Roster, Student, alias, match_roster
 from graders.grading.submission import Origin, Person
-from graders.policy.late import alias, aliases
+from graders.policy.late import aliases
 
 
 @dataclass(frozen=True)

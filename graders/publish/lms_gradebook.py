@@ -18,6 +18,7 @@ _SCORE_HEADER = {
 _MAXIMUM_IN_HEADER = re.compile(r"(?:Max ?Points:|\[[^\[:]*: )(\d+(?:[.,]\d+)?)", re.I)
 _MAXIMUM_HEADERS = ("maximumgrade", "maxpoints")
 _EXCUSED = {"ex", "excused", "exempt"}
+_NO_SCORE = {"", "-", "n/a", "needs grading", "in progress", *_EXCUSED}
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _score_columns(roster: Roster, header: Sequence[str]) -> Iterator[tuple[int,
 
 def _has_scores(roster: Roster, index: int) -> bool:
     cells = (roster.sheet.rows[student.row][index] for student in roster.students)
-    return any(roster.sheet.number(cell) is not None for cell in cells)
+    return any(cell.lower() not in _NO_SCORE for cell in cells)
 
 
 def _maximum(roster: Roster, header: Sequence[str], index: int) -> float | None:

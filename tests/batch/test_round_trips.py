@@ -1,5 +1,6 @@
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -124,10 +125,11 @@ def test_a_trial_with_no_times_leaves_the_slip_days_alone(week):
     week.write(DUE, f"{POLICY}, slip_days: 3")
     week.grade(exported(week, "blackboard", work()).download)
     record = (week.course / "slip-days/hw.json").read_text()
-    week.hand_in(test_1=work())
+    week.hand_in(test_1=work(), other=work())
     week.out = week.root / "trial"
     for _ in range(2):
         week.grade()
+        (week.inbox / "test_1.ipynb").unlink(missing_ok=True)
         assert (week.course / "slip-days/hw.json").read_text() == record
     assert '"test_1"' in record
 
@@ -146,3 +148,26 @@ def test_each_member_of_a_group_has_a_row_and_their_own_lateness(week):
     week.grade(download)
     rows = read_rows(week.out / "grades.csv")
     assert [(row["name"], row["final"]) for row in rows] == [("Test 1", "9"), ("Test 2", "10")]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_file_named_after_a_row_replaces_its_work_and_keeps_its_sender(week, kind):
+    week.write(f"{DUE}\ndrop: why", POLICY)
+    export = exported(week, kind, "{", work())
+    week.grade(export.download, roster=export.gradebook)
+    names = zipfile.ZipFile(week.out / "feedback.zip").namelist()
+    (mended := week.root / f"{export.students[1]}.ipynb").write_text(work())
+    again = Path(shutil.copy(export.download, week.root / "download (1).zip"))
+    for path, ran in ((mended, 1), (mended, 0), (export.download, 0), (again, 0)):
+        summary = week.grade(path, roster=export.gradebook)
+        assert (summary.ran, summary.troubles) == (ran, [])
+        assert filled(week, export) == (["7"] if kind == "canvas" else ["5.6"]) * 2
+        assert zipfile.ZipFile(week.out / "feedback.zip").namelist() == names
+
+
+def test_an_extension_that_fits_two_students_holds_both(week):
+    week.write(f"{DUE}\ndrop: why\nextensions: {{Test Twin: 3}}", POLICY)
+    week.hand_in(a=work(), b=work())
+    (roster := week.root / "class.csv").write_text("Name,Username\nTest Twin,a\nTest Twin,b\n")
+    hold = "The extension for `Test Twin` could be for a or b."
+    assert week.grade(roster=roster).troubles == [f"a: {hold}", f"b: {hold}"]

@@ -67,11 +67,12 @@ def test_a_column_is_never_guessed(column):
         choose_column(roster(CANVAS), column, ["least-squares"])
 
 
-def test_the_only_column_is_taken_only_while_it_is_empty():
+@pytest.mark.parametrize("score", ["9", "B+", "85%", "complete"])
+def test_the_only_column_is_taken_only_while_it_is_empty(score):
     text = "Student,ID,Section,HW 1 (7)\nTest A,11,A,"
     assert choose_column(roster(text), titles=["ridge"]).index == 3
     with pytest.raises(GraderError, match="no column for ridge"):
-        choose_column(roster(text + "9"), titles=["ridge"])
+        choose_column(roster(text + score), titles=["ridge"])
 
 
 def test_a_plain_list_gains_a_column_and_its_names_stay_text():
