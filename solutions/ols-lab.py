@@ -138,18 +138,20 @@ def squared_gaps(theta_inverse, theta_solve):
     return np.square(gaps(theta_inverse, theta_solve))
 
 
-def scikit_learn(X, Y, fit_intercept):
-    from sklearn.linear_model import LinearRegression
-
-    return LinearRegression(fit_intercept=fit_intercept).fit(X, Y)
-
-
 DEFAULT_INTERCEPT = "scikit-learn fits an intercept unless it is told not to."
 
 
 @problem
 def theta_sklearn(X, Y):
-    return scikit_learn(X, Y, fit_intercept=False).coef_
+    # The same as LinearRegression(fit_intercept=False).fit(X, Y).coef_, which is slow to import.
+    return np.linalg.lstsq(X, Y, rcond=None)[0]
+
+
+@theta_sklearn.alternative
+def with_scikit_learn(X, Y):
+    from sklearn.linear_model import LinearRegression
+
+    return LinearRegression(fit_intercept=False).fit(X, Y).coef_
 
 
 @theta_sklearn.mistake(DEFAULT_INTERCEPT, credit=0.5)

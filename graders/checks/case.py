@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,9 @@ from graders.checks.definition import (
     Function,
     Mistake,
     blame,
+    bound,
     call_by_name,
     locate,
-    parameters,
 )
 from graders.checks.instances import IllConditionedError
 from graders.checks.properties import Gap
@@ -131,10 +132,9 @@ def apply_rules(definition: Definition, known: Mapping[str, Any]) -> Assessment:
 def _expected(
     function: Function, inputs: Mapping[str, Any], standard: Standard, gauge: Gauge
 ) -> Expected:
-    # Only what it takes is nudged. A name that nothing binds is left for the call to report.
-    used = {name: inputs[name] for name in parameters(function) if name in inputs}
+    arguments = bound(function, inputs)
     try:
-        return gauge(lambda given: call_by_name(function, {**inputs, **given}), used, standard)
+        return gauge(partial(call_by_name, function), arguments, standard)
     except AuthorError as error:
         if error.__cause__:  # It crashed, and the message already says where.
             raise

@@ -77,15 +77,21 @@ def parameters(function: Function) -> tuple[str, ...]:
     return tuple(inspect.signature(function).parameters)
 
 
-def call_by_name(function: Function, known: Mapping[str, Any]) -> Any:
-    """Call an author's function. It gets copies, so it cannot spoil an instance for the next."""
+def bound(function: Function, known: Mapping[str, Any]) -> dict[str, Any]:
+    """What each of its parameters names."""
     if unknown := [name for name in parameters(function) if name not in known]:
         raise AuthorError(
             f"{locate(function)}: nothing is called `{unknown[0]}`. "
             f"Parameters bind by name to one of: {', '.join(known) or '(nothing)'}."
         )
+    return {name: known[name] for name in parameters(function)}
+
+
+def call_by_name(function: Function, known: Mapping[str, Any]) -> Any:
+    """Call an author's function. It gets copies, so it cannot spoil an instance for the next."""
+    arguments = {name: _copy(value) for name, value in bound(function, known).items()}
     try:
-        return function(**{name: _copy(known[name]) for name in parameters(function)})
+        return function(**arguments)
     except Exception as error:
         raise blame(function, error) from error
 

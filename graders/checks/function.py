@@ -107,7 +107,7 @@ class FunctionCheck(Check[FunctionSpec]):
         if self.definition.unique and (not crashed or any(each.right for each in assessed)):
             usable = [(None if isinstance(got, Failure) else got, c.expected) for c, got in pairs]
             if found := diagnose(usable, reveal=True):
-                return replace(verdict, message=f"{verdict.message} {found[1]}", mistake=found[0])
+                return found.added_to(verdict)
         return verdict
 
     def prepare(self, known: Known) -> None:

@@ -55,7 +55,7 @@ class ValueCheck(Check[AnyValueSpec]):
             if case.shows(mistake, answer):
                 return mistake.named_in(verdict)
         if case.compared and (found := diagnose([(answer, case.expected)], reveal=False)):
-            return replace(verdict, message=f"{verdict.message} {found[1]}", mistake=found[0])
+            return found.added_to(verdict)
         return verdict
 
     def self_check(self, known: Known) -> dict[str, Plain]:

@@ -71,6 +71,11 @@ class Bindings:
             yield earlier
             yield from self.ancestors(earlier)
 
+    def generators_behind(self, name: str) -> set[str]:
+        """Those of the student's own numbers on which the answer depends."""
+        generators = self.assignment.generators
+        return {generators[n] for n in (name, *self.ancestors(name)) if n in generators}
+
     def _answer(self, name: str, reading: Reading) -> tuple[Any, Hashable | None]:
         check, own = self.checks[name], self._own.get(name)
         settled = reading is Reading.EXACT and name in self._right and check.definition.unique

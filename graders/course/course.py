@@ -41,7 +41,7 @@ class Course:
     @property
     def assignment_files(self) -> dict[str, Path]:
         files = sorted((self.root / "assignments").glob("*"))
-        return {file.stem: file for file in files if file.suffix in (".yaml", ".yml")}
+        return {file.stem: file for file in files if file.suffix.lower() in (".yaml", ".yml")}
 
     def assignment_file(self, name: str) -> Path:
         if name not in self.assignment_files:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 
 from graders.checks.audit import wrong_trials
 from graders.checks.instances import IllConditionedError, Instance, draw, random_stream
@@ -16,56 +17,53 @@ _REDRAWS = 40
 def draw_sets(assignment: Assignment, tables: Mapping[str, Plain]) -> list[NumberSet]:
     count = assignment.spec.variants if assignment.generators else 0
     hopeless: set[str] = set()
-    return [_draw_set(assignment, tables, index, hopeless) for index in range(count)]
+    return [_Draft(assignment, index, hopeless).settled(tables) for index in range(count)]
 
 
-def _draw_set(
-    assignment: Assignment, tables: Mapping[str, Plain], index: int, hopeless: set[str]
-) -> NumberSet:
-    """Redraw numbers that are ill-conditioned, or on which a mistake happens to be right.
+@dataclass
+class _Draft:
+    """One set of numbers, while it is being drawn."""
 
-    A problem that no draw mends is `hopeless`: its numbers stand, and `verify` reports it.
-    """
-    generators, seed = assignment.generators, assignment.course.settings.seed
-    attempts: Counter[str] = Counter()
-    drawn: dict[str, Instance] = {}
+    assignment: Assignment
+    index: int
+    hopeless: set[str]  # Problems that no draw mends. Their numbers stand; `verify` reports them.
+    attempts: Counter[str] = field(default_factory=Counter)  # By generator.
+    drawn: dict[Hashable, Instance] = field(default_factory=dict)
 
-    def numbers(problem: str) -> tuple[Mapping[str, Plain], Hashable]:
-        function = assignment.checks[problem].definition.generator
-        if problem not in generators or function is None:
+    def numbers(self, problem: str) -> tuple[Mapping[str, Plain], Hashable]:
+        name = self.assignment.generators.get(problem)
+        generator = self.assignment.checks[problem].definition.generator
+        if not (name and generator):
             return {}, "draft"
-        key = (assignment.name, generators[problem], index, attempts[generators[problem]])
-        if generators[problem] not in drawn:
-            drawn[generators[problem]] = draw(function, random_stream(seed, *key))
-        return drawn[generators[problem]], key
+        key = (self.assignment.name, name, self.index, self.attempts[name])
+        if key not in self.drawn:
+            rng = random_stream(self.assignment.course.settings.seed, *key)
+            self.drawn[key] = draw(generator, rng)
+        return self.drawn[key], key
 
-    bindings = Bindings(assignment, tables, numbers)
-    sources = {
-        problem: {generators[n] for n in (problem, *bindings.ancestors(problem)) if n in generators}
-        for problem in assignment.checks
-        if problem not in assignment.forgiven
-    }
-    waiting = [problem for problem in sources if sources[problem]]
-    while waiting:
-        problem = waiting.pop(0)
-        last_try = max(attempts[generator] for generator in sources[problem]) >= _REDRAWS
-        if _is_fair(bindings, problem, last_try, hopeless):
-            continue
-        for generator in sources[problem]:
-            attempts[generator] += 1
-            del drawn[generator]
-        waiting = [n for n in sources if n in waiting or sources[n] & sources[problem]]
-    return {name: numbers(problem)[0] for problem, name in generators.items()}
+    def settled(self, tables: Mapping[str, Plain]) -> NumberSet:
+        """Redraw numbers that are ill-conditioned, or on which a mistake happens to be right."""
+        bindings = Bindings(self.assignment, tables, self.numbers)
+        judged = (name for name in self.assignment.checks if name not in self.assignment.forgiven)
+        sources = {problem: bindings.generators_behind(problem) for problem in judged}
+        waiting = [problem for problem in sources if sources[problem]]
+        while waiting:
+            problem = waiting.pop(0)
+            if not self._is_fair(bindings, problem):
+                self.attempts.update(sources[problem])
+                waiting = [n for n in sources if n in waiting or sources[n] & sources[problem]]
+        generators = self.assignment.generators
+        return {name: self.numbers(problem)[0] for problem, name in generators.items()}
 
-
-def _is_fair(bindings: Bindings, problem: str, last_try: bool, hopeless: set[str]) -> bool:
-    try:
-        trials = wrong_trials(bindings.checks[problem], bindings.known(problem))
-        fair = not any(trial.flaw for trial in trials)
-    except IllConditionedError:
-        if last_try:
-            raise
-        return False
-    if last_try and not fair:
-        hopeless.add(problem)
-    return fair or problem in hopeless
+    def _is_fair(self, bindings: Bindings, problem: str) -> bool:
+        last_try = any(self.attempts[n] >= _REDRAWS for n in bindings.generators_behind(problem))
+        try:
+            trials = wrong_trials(bindings.checks[problem], bindings.known(problem))
+            fair = not any(trial.flaw for trial in trials)
+        except IllConditionedError:
+            if last_try:
+                raise
+            return False
+        if last_try and not fair:
+            self.hopeless.add(problem)
+        return fair or problem in self.hopeless

@@ -82,6 +82,9 @@ class Release:
 
         return Bindings(self.assignment, self.tables, numbers)
 
+    def every_set(self) -> list[Bindings]:
+        return [self.bindings(variant) for variant in range(self.sets.count or 1)]
+
     def prepare(self) -> None:
         """Do the work that a whole class shares, and meet any fault of the author's first."""
         bindings = self.bindings()

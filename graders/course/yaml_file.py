@@ -17,8 +17,8 @@ Model = TypeVar("Model", bound=BaseModel)
 Keys = Sequence[str | int]
 
 LARGEST_FILE = 1_000_000
-# What double quotes make of \top, \beta, \frac, \rho, \vec, \alpha and \epsilon.
-_EATEN_BACKSLASH = re.compile(r"[\a\b\f\v\x1b]|\$[^$]*[\t\r][a-z]")
+# What double quotes make of \top, \beta, \frac, \rho, \vec, \alpha, \epsilon, \Lambda and \Phi.
+_EATEN_BACKSLASH = re.compile(r"[\a\b\f\v\x1b]|[\u2028\u2029][a-z]|\$[^$]*[\t\r][a-z]")
 
 
 @dataclass(frozen=True)

@@ -26,16 +26,13 @@ def test(env):
 
 def self_checks(release: Release) -> dict[str, dict[str, Plain]]:
     """All that a handout knows of its answers."""
-    every_set = [release.bindings(index) for index in range(max(release.sets.count, 1))]
-    checks = {}
+    checks, every_set = {}, release.every_set()
     for name, check in release.assignment.checks.items():
         if public := check.self_check(every_set[0].known(name)):
             checks[name] = public
-        if "forms" in public:
-            forms = [
-                form for one in every_set for form in check.self_check(one.known(name))["forms"]
-            ]
-            public["forms"] = list({wire.dumps(form): form for form in forms}.values())
+        if "forms" in public:  # Students' own numbers can differ in size.
+            each = (check.self_check(bindings.known(name))["forms"] for bindings in every_set)
+            public["forms"] = list({wire.dumps(form): form for (form,) in each}.values())
     return checks
 
 

@@ -1,6 +1,7 @@
 """Audit a whole assignment: each problem, then its handout through the real sandbox."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from graders.course.assignment import load_assignment
 from graders.course.course import Course
@@ -45,8 +46,8 @@ def _still_held(release: Release) -> Iterator[tuple[str, str]]:
 def _through_the_sandbox(release: Release, sandbox: Sandbox) -> Iterator[tuple[str, str]]:
     judge = Judge(release.assignment, sandbox, {release.id: release})
     for label, answers, share in (("solved", worked_answers(release), 1), ("blank", {}, 0)):
-        submission = read_submission({"handout.ipynb": handout(release, answers).encode()})
-        result = judge.grade(Origin(label), lambda: submission)  # noqa: B023
+        files = {"handout.ipynb": handout(release, answers).encode()}
+        result = judge.grade(Origin(label), partial(read_submission, files))
         if result.status != "graded":
             yield "", f"the {label} handout is not graded: {result.reason}"
         for fault in result.faults:

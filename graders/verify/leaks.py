@@ -58,7 +58,7 @@ def _answers_in(wording: str, release: Release, check: Check[Any], known: Known)
             if is_code and not is_signature and code.replace(" ", "") in wording.replace(" ", ""):
                 yield code
         # One of many sets of numbers is bound to match some figure by chance.
-        if isinstance(check, ValueCheck) and not _is_personal(release, check.name):
+        if isinstance(check, ValueCheck) and not release.bindings().generators_behind(check.name):
             yield from _figures_in(wording, check, known)
 
 
@@ -74,8 +74,3 @@ def _figures_in(wording: str, check: ValueCheck[Any], known: Known) -> Iterator[
             rounded = is_rounding(figure, expected, tolerance) & ~is_whole(expected)
             if (rounded | (np.abs(figure - expected) <= tolerance)).any():
                 yield text.rstrip(".,")
-
-
-def _is_personal(release: Release, name: str) -> bool:
-    sources = {name, *release.bindings().ancestors(name)}
-    return not sources.isdisjoint(release.manifest.generators)

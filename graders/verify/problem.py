@@ -63,7 +63,7 @@ def _settings(release: Release, check: Check[Any], seeds: int) -> list[Setting]:
         others = (replace(check.instances, key=(*check.instances.key, n)) for n in range(1, seeds))
         checks = [check, *(replace(check, instances=other, memo={}) for other in others)]
         return [(each, release.bindings().known(check.name)) for each in checks]
-    every = (release.bindings(at).known(check.name) for at in range(max(release.sets.count, 1)))
+    every = (bindings.known(check.name) for bindings in release.every_set())
     return [(check, known) for known in {known.key: known for known in every}.values()]
 
 
@@ -87,25 +87,26 @@ def _try_equals(source: Source, settings: list[Setting], report: Report) -> None
 def _try_mutants(source: Source, settings: list[Setting], report: Report) -> None:
     check, _ = settings[0]
     strictest = [_strictest(*setting) for setting in settings]
-    # A simulation's answer changes at every run, so a mutant that passes is one more draw.
-    is_simulation = _first_against(check.definition.reference, strictest[:1]) is not None
+    if _first_against(check.definition.reference, strictest[:1]):
+        report.survivors.append(
+            "the answer changes at every run, so a plausible invention passes. Hand students the "
+            "draws, or a seed"
+        )
+        return
     for mutant in source.mutants():
         if verdict_against := _first_against(mutant.function, settings):
             report.catch(verdict_against)
-        elif is_simulation:
-            continue
-        elif not _first_against(mutant.function, strictest):
-            if mutant.drops_transpose:
-                report.find(
-                    f"{mutant.description} changes nothing. If the matrix is always symmetric, "
-                    "draw one that is not; otherwise remove the transpose"
-                )
-        else:
+        elif _first_against(mutant.function, strictest):
             report.mutants += 1
             if check.definition.rule_sets:
                 report.survivors.append(f"{mutant.description} gives another answer, which passes")
             else:
                 report.find(f"{mutant.description} changes the answer, but earns full credit")
+        elif mutant.drops_transpose:
+            report.find(
+                f"{mutant.description} changes nothing. If the matrix is always symmetric, "
+                "draw one that is not; otherwise remove the transpose"
+            )
 
 
 def _first_against(solution: Function, settings: list[Setting]) -> Verdict | None:

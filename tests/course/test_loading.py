@@ -27,6 +27,7 @@ REFERENCE = "@problem\ndef mean():\n    return 2.5\n"
         (GOOD.replace("  ask: The mean.\n", ""), REFERENCE, "hw.yaml:3: `ask` is missing"),
         (GOOD.replace("The mean.", "a: b"), REFERENCE, "hw.yaml:4: mapping values"),
         (GOOD.replace("The mean.", r'"$X^\top$"'), REFERENCE, "hw.yaml:4: double quotes ate"),
+        (GOOD.replace("The mean.", r'"$\Lambda$"'), REFERENCE, "hw.yaml:4: double quotes ate"),
         (f"{GOOD}\n{GOOD}", REFERENCE, "hw.yaml:7: found duplicate key"),
         (GOOD.replace("mean:", "total:"), REFERENCE, "hw.yaml:3: the name `total` is already"),
         (GOOD.replace("mean:", "q-1:"), REFERENCE, "hw.yaml:3: `q-1` must be a Python name"),

@@ -161,3 +161,18 @@ def test_an_answer_that_is_one_of_many_is_found(tmp_path, returned):
 )
 def test_an_answer_that_no_choice_of_signs_changes_is_not(tmp_path, returned):
     assert about_uniqueness(tmp_path, returned) == []
+
+
+def test_a_simulation_that_an_invention_would_pass_is_listed(tmp_path):
+    solution = """
+    @problem(unique=False)
+    def f():
+        return np.random.default_rng().normal(5, 1, size=100).mean()
+
+    @f.rules
+    def _(answer):
+        yield within_chance(answer, 5, 0.1), "Chance would not give this."
+    """
+    report = verify_problem(make_release(tmp_path, VALUE, solution), "f", seeds=1)
+    assert report.findings == []
+    assert "a plausible invention passes" in report.survivors[0]
