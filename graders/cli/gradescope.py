@@ -51,6 +51,8 @@ def _settings(assignment: "Assignment") -> Iterator[str]:
     if by_hand:
         listed = ", ".join(f"{name} ({points:g})" for name, points in by_hand.items())
         yield f"Enable manual grading, with a question for each of: {listed}."
+        if assignment.late.percent_per_day:
+            yield "A late penalty cannot reach those: take the summary's percentage off by hand."
     plots = [name for name, spec in specs.items() if spec.answer == "plot"]
     if plots and "r" in assignment.spec.languages:
         yield (

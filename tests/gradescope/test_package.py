@@ -59,10 +59,11 @@ def test_a_misspelt_problem_is_named_with_its_line(assignment):
 
 
 def test_the_command_gives_the_points_to_enter(assignment, tmp_path):
-    course, out = assignment().course.root, tmp_path / "new/hw.zip"
+    course = assignment(settings="late: {percent_per_day: 10}\n").course.root
+    out = tmp_path / "new/hw.zip"
     run = CliRunner().invoke(gradescope, ["hw", "--course", str(course), "--out", str(out)])
     assert "Autograder Points to 7." in run.output
-    assert "why (3)" in run.output
+    assert "why (3).\nA late penalty cannot reach those" in run.output
     assert out.stat().st_mode & 0o077 == 0
 
 
