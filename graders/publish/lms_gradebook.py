@@ -17,6 +17,7 @@ _SCORE_HEADER = {
 }
 _MAXIMUM_IN_HEADER = re.compile(r"(?:Max ?Points:|\[[^\[:]*: )(\d+(?:[.,]\d+)?)", re.I)
 _MAXIMUM_HEADERS = ("maximumgrade", "maxpoints")
+_ROUNDING = 0.005  # Exports give a maximum to two decimals.
 _EXCUSED = {"ex", "excused", "exempt"}
 _NO_SCORE = {"", "-", "n/a", "needs grading", "in progress", *_EXCUSED}
 
@@ -66,15 +67,17 @@ def choose_column(roster: Roster, column: str | None = None, titles: Sequence[st
 
 
 def fill_gradebook(
-    roster: Roster, column: Column, scores: Mapping[int, float | None], out_of: float | None = None
+    roster: Roster, column: Column, scores: Mapping[int, float | None], out_of: float
 ) -> Gradebook:
     """Write scores, keyed by `Student.row`. A row with none keeps what its cell had."""
+    if column.maximum is not None and column.maximum > out_of + _ROUNDING:
+        refusal = (
+            f'No score was entered: "{column.header}" is out of {column.maximum:g}, so perfect '
+            f"work would lose points. Set its points to {out_of:g}, and export it again."
+        )
+        return Gradebook(roster.sheet.data, roster.sheet.suffix, 0, (refusal,))
     rows = roster.sheet.rows
-    changes = _names_as_text(roster)
-    if column.index == len(rows[0]):
-        changes |= {(student.row, column.index): None for student in roster.students}
-        if roster.header_row is not None:
-            changes[roster.header_row, column.index] = column.header
+    changes = _names_as_text(roster) | _new_column(roster, column)
     notes = list(_column_notes(roster, column, out_of))
     filled = 0
     for student in roster.students:
@@ -89,6 +92,15 @@ def fill_gradebook(
             effect = "Moodle will skip it" if roster.kind == "moodle" else "it may be capped"
             notes.append(f"{student} has {score:g}, over the maximum {column.maximum:g}: {effect}.")
     return Gradebook(edit_sheet(roster.sheet, changes), roster.sheet.suffix, filled, tuple(notes))
+
+
+def _new_column(roster: Roster, column: Column) -> dict[tuple[int, int], Value]:
+    if column.index < len(roster.sheet.rows[0]):
+        return {}
+    cells: dict[tuple[int, int], Value] = {(s.row, column.index): None for s in roster.students}
+    if roster.header_row is not None:
+        cells[roster.header_row, column.index] = column.header
+    return cells
 
 
 def _score_columns(roster: Roster, header: Sequence[str]) -> Iterator[tuple[int, str]]:
@@ -118,11 +130,11 @@ def _maximum(roster: Roster, header: Sequence[str], index: int) -> float | None:
     return roster.sheet.number(text)
 
 
-def _column_notes(roster: Roster, column: Column, out_of: float | None) -> Iterator[str]:
-    if out_of is not None and column.maximum is not None and abs(out_of - column.maximum) > 0.005:
+def _column_notes(roster: Roster, column: Column, out_of: float) -> Iterator[str]:
+    if column.maximum is not None and column.maximum < out_of - _ROUNDING:
         yield (
             f'"{column.header}" is out of {column.maximum:g} but the assignment is out of '
-            f"{out_of:g}. Scores were not scaled: change the column's points before importing."
+            f"{out_of:g}. Unless that is extra credit, change its points and export it again."
         )
     if roster.kind == "blackboard" and re.search(r"(Percentage|Letter)\]", column.header):
         yield f'"{column.header}" is not shown as a score, but points were entered in it.'

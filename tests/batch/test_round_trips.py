@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from graders.course.assignment import RESERVED
+from graders.course.course import Course
+from graders.course.outline import load_outline
 from tests.batch.classes import SOLUTION, read_rows, work
 from tests.intake.exports import KINDS, write_export, zipped
 
@@ -14,7 +16,8 @@ POLICY = "zone: America/Los_Angeles, percent_per_day: 10"
 
 def exported(week, kind, *notebooks, **more):
     data = [text and text.encode() for text in notebooks]
-    return write_export(kind, week.root / "downloads", data, title="Test", **more)
+    points = load_outline(Course.load(week.course), "hw").out_of
+    return write_export(kind, week.root / "downloads", data, "Test", points, **more)
 
 
 def filled(week, export):

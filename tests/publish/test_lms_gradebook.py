@@ -50,7 +50,7 @@ def test_a_download_matches_a_plain_list(tmp_path, kind):
 
 def test_delimiter_decimal_mark_encoding_and_an_excusal_are_kept():
     found = roster(CANVAS, "cp1252")
-    book = fill_gradebook(found, choose_column(found, "HW 1"), {2: 7.25, 3: 1})
+    book = fill_gradebook(found, choose_column(found, "HW 1"), {2: 7.25, 3: 1}, 10)
     assert book.data == CANVAS.replace("9,00", "7,25").encode("cp1252")
     assert book.notes == ("B, Test (row 4) is excused, so the score of 1 was not entered.",)
 
@@ -59,6 +59,16 @@ def test_a_wrong_maximum_is_noted():
     found = roster(CANVAS)
     scale, excess = fill_gradebook(found, choose_column(found, "HW 2 (8)"), {2: 8}, 10).notes
     assert "out of 5 but the assignment is out of 10" in scale and "over the maximum 5" in excess
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_column_that_perfect_work_cannot_fill_is_left_alone(tmp_path, kind):
+    export = write_export(kind, tmp_path, [None], points=100)
+    found = read_roster(open_sheet(export.gradebook))
+    column = choose_column(found, titles=["Homework 1"])
+    book = fill_gradebook(found, column, {found.students[0].row: 45}, out_of=45)
+    assert (book.data, book.filled) == (export.gradebook.read_bytes(), 0)
+    assert "Set its points to 45" in book.notes[0]
 
 
 @pytest.mark.parametrize("column", [None, "HW 3", "ID"])
@@ -77,7 +87,7 @@ def test_the_only_column_is_taken_only_while_it_is_empty(score):
 
 def test_a_plain_list_gains_a_column_and_its_names_stay_text():
     found = roster("Name,ID\n=1+1,007\nTest B,008")
-    book = fill_gradebook(found, choose_column(found, titles=["hw1"]), {1: 2.5})
+    book = fill_gradebook(found, choose_column(found, titles=["hw1"]), {1: 2.5}, 10)
     assert book.data == b"Name,ID,hw1\n'=1+1,007,2.5\nTest B,008,"
 
 
