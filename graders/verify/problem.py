@@ -14,7 +14,9 @@ import psutil
 
 from graders.checks.audit import right_trials, wrong_trials
 from graders.checks.base import Check, Known
+from graders.checks.case import behaviour
 from graders.checks.definition import Function
+from graders.checks.function import FunctionCheck
 from graders.checks.instances import draw, random_stream
 from graders.checks.properties import close
 from graders.checks.tolerance import RELATIVE
@@ -85,17 +87,20 @@ def _try_equals(source: Source, settings: list[Setting], report: Report) -> None
 
 
 def _try_mutants(source: Source, settings: list[Setting], report: Report) -> None:
-    check, _ = settings[0]
+    check, known = settings[0]
     strictest = [_strictest(*setting) for setting in settings]
-    if _first_against(check.definition.reference, strictest[:1]):
+    # Where even the reference is not its own equal, nothing tells whether a mutant differs.
+    is_stable = not _first_against(check.definition.reference, strictest[:1])
+    if not is_stable and _run_anew(check, known) != _run_anew(check, known):
         report.survivors.append(
             "the answer changes at every run, so a plausible invention passes. Hand students the "
             "draws, or a seed"
         )
-        return
     for mutant in source.mutants():
         if verdict_against := _first_against(mutant.function, settings):
             report.catch(verdict_against)
+        elif not is_stable:
+            continue
         elif _first_against(mutant.function, strictest):
             report.mutants += 1
             if check.definition.rule_sets:
@@ -107,6 +112,11 @@ def _try_mutants(source: Source, settings: list[Setting], report: Report) -> Non
                 f"{mutant.description} changes nothing. If the matrix is always symmetric, "
                 "draw one that is not; otherwise remove the transpose"
             )
+
+
+def _run_anew(check: Check[Any], known: Known) -> str:
+    answer = check.answer_of(check.definition.reference, known)
+    return behaviour(answer(check.argument_lists) if isinstance(check, FunctionCheck) else [answer])
 
 
 def _first_against(solution: Function, settings: list[Setting]) -> Verdict | None:
