@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from graders.grading.submission import Cell, Submission
 from graders.intake.notebooks import field_of, text_of
@@ -20,28 +20,33 @@ _EVAL_FROM_HERE = re.compile(
     rf"^ *(?:knitr::)?opts_chunk\$set\((?:[^()#]|#.*\n|\([^()]*\)){{0,500}}?{_EVAL_ARGUMENT}",
     re.MULTILINE,
 )
+_EVAL_KEYS = (("execute", "eval"), ("knitr", "opts_chunk", "eval"), ("eval",))
 _FALSE = ("false", "f", "no")
+
+
+class _Part(NamedTuple):
+    header: str | None  # What follows a block's opening fence. Prose has none.
+    engine: str
+    body: str
 
 
 def read_document(text: str, plain_fences_run: bool) -> Submission:
     """Chunks that are switched off, or in the document's lesser language, become raw cells."""
     front = _FRONT_MATTER.match(text)
     settings = _settings(front[1]) if front else None
-    parts = list(_parts(text[front.end() if front else 0 :]))
-    engines = [_engine(header, plain_fences_run) for header, _ in parts]
+    parts = list(_parts(text[front.end() if front else 0 :], plain_fences_run))
     sizes: Counter[str] = Counter()
-    for engine, (_, body) in zip(engines, parts, strict=True):
-        sizes[engine] += len(body)
+    for part in parts:
+        sizes[part.engine] += len(part.body)
     language: Literal["python", "r"] = "r" if sizes["r"] > sizes["python"] else "python"
-    places = (("execute", "eval"), ("knitr", "opts_chunk", "eval"), ("eval",))
-    runs = not any(text_of(field_of(settings, *place)).lower() in _FALSE for place in places)
+    runs = not any(text_of(field_of(settings, *place)).lower() in _FALSE for place in _EVAL_KEYS)
     cells = []
-    for engine, (header, body) in zip(engines, parts, strict=True):
+    for header, engine, body in parts:
         if header is None:
             cells.append(Cell("markdown", body))
-        elif engine == language and _is_on(
-            runs, _EVAL_IN_BODY.search(body) or _EVAL_IN_HEADER.search(header)
-        ):
+            continue
+        option = _EVAL_IN_BODY.search(body) or _EVAL_IN_HEADER.search(header)
+        if engine == language and _is_on(runs, option):
             cells.append(Cell("code", _without_myst_options(header, body)))
             runs = _is_on(runs, _EVAL_FROM_HERE.search(body))
         else:
@@ -58,20 +63,26 @@ def _settings(front_matter: str) -> object:
     return None
 
 
-def _parts(text: str) -> Iterator[tuple[str | None, str]]:
-    """Prose, with the header None, and fenced blocks with what follows their opening fence."""
-    ticks, header, lines = "", None, []
-    for line in [*text.split("\n"), None]:
-        fence = _FENCE.fullmatch(line or "")
-        if line is not None and not (fence and len(fence[1]) >= len(ticks)):
+def _parts(text: str, plain_fences_run: bool) -> Iterator[_Part]:
+    for header, lines in _blocks(text):
+        if body := textwrap.dedent("\n".join(lines)).strip("\n"):
+            yield _Part(header, _engine(header, plain_fences_run), body)
+
+
+def _blocks(text: str) -> Iterator[tuple[str | None, list[str]]]:
+    ticks, header = "", None
+    lines: list[str] = []
+    for line in text.split("\n"):
+        fence = _FENCE.fullmatch(line)
+        if not fence or len(fence[1]) < len(ticks):
             lines.append(line)
             continue
-        if body := textwrap.dedent("\n".join(lines)).strip("\n"):
-            yield header, body
+        yield header, lines
         # As in knitr, a new chunk's header also ends a chunk that was left open.
-        opens = fence and (not ticks or fence[2].strip())
-        ticks, header = (fence[1], fence[2].strip()) if fence and opens else ("", None)
+        opens = not ticks or fence[2].strip()
+        ticks, header = (fence[1], fence[2].strip()) if opens else ("", None)
         lines = []
+    yield header, lines
 
 
 def _engine(header: str | None, plain_fences_run: bool) -> str:

@@ -131,15 +131,13 @@ class Report:
         return _largest({name: tally.unnamed for name, tally in self.problems.items()})
 
     def attention(self) -> dict[str, list[tuple[str, str]]]:
-        return {
-            title: [(who, why + self._whose(who, topic)) for who, why in self._attention[topic]]
-            for topic, title in _TOPICS.items()
-            if self._attention[topic]
-        }
+        flagged = [(who, why + self._others_sets(who)) for who, why in self._attention["flagged"]]
+        listed = self._attention | {"flagged": flagged}
+        return {title: listed[topic] for topic, title in _TOPICS.items() if listed.get(topic)}
 
-    def _whose(self, student: str, topic: str) -> str:
+    def _others_sets(self, student: str) -> str:
         said = ""
-        for index in self._fits.get(student, ()) if topic == "flagged" else ():
+        for index in self._fits[student]:
             holders = self._holders[index]
             more = f" and {len(holders) - _NAMES_SHOWN} more" if holders[_NAMES_SHOWN:] else ""
             said += f" Set {index} went to {', '.join(holders[:_NAMES_SHOWN]) or 'no one'}{more}."

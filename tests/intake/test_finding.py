@@ -332,3 +332,20 @@ def test_every_page_of_prose_reaches_the_marker(tmp_path):
 )
 def test_a_time_is_read_only_where_it_is_certain(text, time):
     assert written_time(text) == time
+
+
+folder_names = st.sampled_from(
+    ["s", "S", "venv", "renv", ".s", "a_1_2_b", "A_1_assignsubmission_file"]
+)
+
+
+@seeded
+@given(
+    st.sets(st.lists(folder_names, min_size=1, max_size=3).map("/".join), min_size=2, max_size=9)
+)
+def test_every_notebook_belongs_to_exactly_one_row(tmp_path_factory, stems):
+    files = {f"{stem}.ipynb": stem.encode() for stem in stems}
+    uploads = in_zip(tmp_path_factory.getbasetemp(), files)
+    held = [entry.read() for upload in uploads for _, entry in upload.entries]
+    visible = {data for name, data in files.items() if "/.s/" not in name}
+    assert len(held) == len(set(held)) and visible <= set(held)
