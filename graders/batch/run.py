@@ -1,6 +1,6 @@
 """Grade what has changed since the last run, then publish the whole class."""
 
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,10 +36,11 @@ class Batch:
 
 def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
     """The caller holds the folder's lock. `sandbox` is called only if there is work for it."""
+    batch = replace(batch, paths=[path.resolve() for path in batch.paths])
     outline, folder = batch.outline, batch.folder
     memory, inputs = folder.memory(), course_inputs(outline)
     uploads = recognised(batch.uploads, folder, memory)
-    given = {upload.origin.student: _published(upload, folder, memory) for upload in uploads}
+    given = {upload.origin.student: _published(upload, batch, memory) for upload in uploads}
     outdated = sorted(student for student, published in given.items() if published is None)
     batch = replace(batch, uploads=[each for each in uploads if given[each.origin.student]])
     pending = [upload for upload in batch.uploads if not _is_current(batch, upload, inputs)]
@@ -125,18 +126,22 @@ def _is_current(batch: Batch, upload: Upload, inputs: Inputs) -> bool:
     return not changed(saved.inputs, upload_inputs(upload) | waiver_inputs(batch.outline, saved))
 
 
-def _published(upload: Upload, folder: Folder, memory: Memory) -> Published | None:
+def _published(upload: Upload, batch: Batch, memory: Memory) -> Published | None:
     """None for work that a resubmission has replaced: the old download must not bring it back."""
     before = memory.students.get(upload.origin.student)
     replaced = before.replaced if before else ()
-    has_moved = before and before.source != upload.source
-    if has_moved and (saved := folder.result(upload.origin.student)):
+    has_moved = before and before.source != upload.source and not _came_from(before, batch.paths)
+    if has_moved and (saved := batch.folder.result(upload.origin.student)):
         now = upload_inputs(upload)
         if now["submission"] != saved.inputs["submission"]:
             if fingerprint(*now.values()) in replaced:
                 return None
             replaced += (fingerprint(*(saved.inputs[name] for name in now)),)
     return Published(upload.source, upload.return_name, replaced)
+
+
+def _came_from(published: Published, paths: Iterable[Path]) -> bool:
+    return any(map(Path(published.source).is_relative_to, paths))
 
 
 def _withdrawn(batch: Batch, memory: Memory) -> set[str]:
@@ -146,10 +151,8 @@ def _withdrawn(batch: Batch, memory: Memory) -> set[str]:
     """
     present = {upload.origin.student for upload in batch.uploads}
     gone = memory.students.keys() - batch.folder.students()  # Staff deleted the result.
-    for path in map(Path.resolve, batch.paths) if memory.students.keys() - present else ():
-        held = {
-            key for key, was in memory.students.items() if Path(was.source).is_relative_to(path)
-        }
+    for path in batch.paths if memory.students.keys() - present else ():
+        held = {key for key, was in memory.students.items() if _came_from(was, [path])}
         if held & present:
             gone |= held
     return gone - present

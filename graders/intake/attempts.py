@@ -8,8 +8,7 @@ from pathlib import PurePosixPath
 
 from graders.intake.entries import ATTACHMENT, BUNDLE, SCRIPT, Entry, Listing
 from graders.intake.exports import Claim
-from graders.intake.reading import is_read
-from graders.intake.upload import Upload
+from graders.intake.reading import Upload, is_read
 
 _CANVAS_COPY = re.compile(r"^([^.]+)-\d\d?(?=\.)")
 

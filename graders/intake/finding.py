@@ -23,7 +23,7 @@ from graders.intake.entries import (
     tidy,
 )
 from graders.intake.exports import claim_files
-from graders.intake.upload import Upload
+from graders.intake.reading import Upload
 
 _SUFFIX = re.compile(r"(\.ipynb|\.py)?\.[^.]*$", re.IGNORECASE)
 _UNSAFE = re.compile(

@@ -1,16 +1,26 @@
 """One student's files become a Submission: unpack them, choose the work, keep what it needs."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import islice
 from operator import itemgetter
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from graders.errors import UnreadableError
-from graders.grading.submission import Submission
+from graders.grading.submission import Origin, Submission
 from graders.intake import limits
 from graders.intake.choice import choose
-from graders.intake.entries import ATTACHMENT, Entry, is_clutter, list_zip, tidy
+from graders.intake.entries import (
+    ATTACHMENT,
+    BUNDLE,
+    Entry,
+    is_clutter,
+    list_folder,
+    list_zip,
+    tidy,
+)
 from graders.intake.limits import Allowance, RefusedError
 from graders.intake.notebooks import is_notebook, read_notebook
 from graders.intake.scripts import is_script, read_script
@@ -20,29 +30,67 @@ _NOT_READ = re.compile(r"(^|/)($|\.[^./][^/]*/)")  # A folder itself, or what a 
 _REMEDY = "Hand in the notebook itself, the .ipynb file."
 
 
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """Holds no contents and no open file, so any process may read it at any time."""
+
+    origin: Origin
+    entries: tuple[tuple[str, Entry], ...]
+    return_name: str = ""  # The path that its feedback page needs in the zip for the LMS.
+
+    @property
+    def source(self) -> str:
+        """The file or zip on disk that it came from."""
+        places = (entry.container for _, entry in self.entries)
+        return next((str(place) for place in places if isinstance(place, Path)), "")
+
+    @property
+    def may_be_several(self) -> bool:
+        """Whether it holds several notebooks, and no LMS says that they are one student's."""
+        notebooks = [name for name, _ in self.entries if BUNDLE.search(name) and is_read(name)]
+        return len(notebooks) > 1 and not self.origin.people and self.origin.late is None
+
+    def read(self, names: Sequence[str] = ()) -> Submission:
+        """Of several notebooks, the one that defines most of `names` is read."""
+        faults: list[str] = []
+        files = dict(_unpack(self.entries, Allowance(), faults))
+        works = list(_readable(files, faults))
+        if not works:
+            raise UnreadableError(faults[0] if faults else _why_nothing(files))
+        work = choose(works, names, faults)
+        del files[work.file_name]
+        folder, _, file_name = work.file_name.rpartition("/")
+        needed = {name: data for name, data in files.items() if _may_be_needed(name, data)}
+        attachments = {name: data for name, data in files.items() if ATTACHMENT.search(name)}
+        return replace(
+            work,
+            file_name=file_name,
+            files=_seen_from(folder, needed),
+            attachments=_flattened(attachments),
+        )
+
+    def digest(self) -> str:
+        """Changes when the files' names or contents do, wherever they are stored."""
+        digest = hashlib.sha256()
+        try:
+            for name, data in load(self.entries, Allowance()):
+                digest.update(f"{name}\0{len(data)}\0".encode())
+                digest.update(data)
+        except UnreadableError as fault:
+            digest.update(str(fault).encode())
+        return digest.hexdigest()
+
+
+def upload_from_folder(folder: Path, origin: Origin) -> Upload:
+    """Everything under `folder` as one student's work."""
+    files = ((name, entry) for name, entry in list_folder(folder) if is_read(name))
+    return Upload(origin, tuple(islice(files, limits.FILES + 1)))
+
+
 def read_submission(files: Mapping[str, bytes], names: Sequence[str] = ()) -> Submission:
-    """Read one student's files. Of several notebooks, the one defining most of `names` counts."""
-    entries = [(tidy(name), Entry(data, len(data))) for name, data in files.items()]
-    return read_entries(entries, names)
-
-
-def read_entries(entries: Iterable[tuple[str, Entry]], names: Sequence[str]) -> Submission:
-    faults: list[str] = []
-    files = dict(_unpack(entries, Allowance(), faults))
-    works = list(_readable(files, faults))
-    if not works:
-        raise UnreadableError(faults[0] if faults else _why_nothing(files))
-    work = choose(works, names, faults)
-    del files[work.file_name]
-    folder, _, file_name = work.file_name.rpartition("/")
-    needed = {name: data for name, data in files.items() if _may_be_needed(name, data)}
-    attachments = {name: data for name, data in files.items() if ATTACHMENT.search(name)}
-    return replace(
-        work,
-        file_name=file_name,
-        files=_seen_from(folder, needed),
-        attachments=_flattened(attachments),
-    )
+    """As `Upload.read`, for files that are already in memory."""
+    entries = tuple((tidy(name), Entry(data, len(data))) for name, data in files.items())
+    return Upload(Origin(""), entries).read(names)
 
 
 def load(entries: Iterable[tuple[str, Entry]], allowance: Allowance) -> Iterator[tuple[str, bytes]]:

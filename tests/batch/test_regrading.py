@@ -188,3 +188,13 @@ def test_work_that_may_be_another_students_is_not_merged_in_silence(week):
     assert "counts as one student: late." in crowded
     assert f"replaced the work from {week.inbox / 'a.ipynb'}" in replaced
     assert "not c.ipynb, which has 2 of the answers" in week.column("notes")["late"]
+
+
+def test_a_students_folder_is_graded_as_it_now_stands(week):
+    (folder := week.inbox / "a").mkdir()
+    (folder / "hw.ipynb").write_text(work(seven="8"))
+    week.grade()
+    (folder / "better.ipynb").write_text(work())
+    week.grade()
+    (folder / "better.ipynb").unlink()
+    assert (week.grade().warnings, week.column("total")) == ([], {"a": "4"})
