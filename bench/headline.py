@@ -121,6 +121,13 @@ def notebook(index: int, extra: tuple[str, ...] = (), stored: int = 0, tests: bo
     return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
 
 
+def short_notebook(index: int) -> str:
+    """The same work in five cells."""
+    whole = json.loads(notebook(index))
+    preamble, first, *others = (cell["source"] for cell in whole["cells"] if cell["source"])
+    return json.dumps(whole | {"cells": list(map(_cell, [f"{preamble}\n{first}", *others]))})
+
+
 def _cell(source: str, **marks: object) -> dict[str, object]:
     unset = {"grade": False, "solution": False, "locked": False, "schema_version": 3}
     metadata = {"nbgrader": unset | marks} if marks else {}

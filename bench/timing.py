@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -56,6 +57,7 @@ def write_class(folder: Path, texts: Iterable[str], suffix: str = "ipynb") -> li
 def grade(course: Path, assignment: str, path: Path, *options: object) -> Graded:
     """`grader grade` from a cold start, with confinement on and feedback written."""
     out = path.with_name(f"{path.name}-grades")
+    shutil.rmtree(out, ignore_errors=True)
     command = (GRADER, "grade", assignment, path, "--course", course, "--out", out, *options)
     elapsed = seconds(lambda: run(*command))
     with (out / "grades.csv").open(encoding="utf-8-sig") as file:

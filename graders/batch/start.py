@@ -11,7 +11,7 @@ from graders.errors import GraderError, UnreadableError
 from graders.intake import Upload, find_uploads
 from graders.sandbox import Sandbox
 
-_SAMPLE = 20
+_LEAST_SAMPLE, _LONGEST_STRIDE = 60, 10
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from ([\w.]+) import \(?([\w, ]+)|import ([\w., ]+))")
 
 
@@ -37,7 +37,8 @@ def start_sandbox(
 ) -> Sandbox:
     """Warm up what a sample of the class imports. Anything else loads when it is used."""
     modules: set[str] = set()
-    for upload in uploads[:: max(1, len(uploads) // _SAMPLE)]:
+    stride = min(_LONGEST_STRIDE, len(uploads) // _LEAST_SAMPLE or 1)
+    for upload in uploads[::stride]:
         with suppress(UnreadableError):
             for cell in upload.read().cells:
                 modules.update(imported_by(cell.source) if cell.kind == "code" else ())
