@@ -86,9 +86,13 @@ def _rush(course: Path, work: Path, cluster: bool, kills: bool) -> None:
     return report("  last upload to last feedback", f"{tail:.1f} s")
 
 
-def on_both_databases(course: Path, work: Path, kills: bool) -> None:
+def calm(course: Path, work: Path) -> None:
+    _rush(course, work, cluster=False, kills=False)
+
+
+def with_kills(course: Path, work: Path) -> None:
     for cluster in (False, True):
-        _rush(course, work, cluster, kills)
+        _rush(course, work, cluster, kills=True)
 
 
 def idle(course: Path, work: Path) -> None:

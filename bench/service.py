@@ -7,8 +7,8 @@ from pathlib import Path
 from bench import pages, rush
 
 SECTIONS: dict[str, Callable[[Path, Path], None]] = {
-    "rush": partial(rush.on_both_databases, kills=False),
-    "rush-with-kills": partial(rush.on_both_databases, kills=True),
+    "rush": rush.calm,
+    "rush-with-kills": rush.with_kills,
     "idle": rush.idle,
     "small-class": partial(pages.time_everything, size=30),
     "large-class": partial(pages.time_everything, size=2000),

@@ -1,7 +1,7 @@
 """Marks, overrides and extensions. Each is saved together with its line of the log."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 
 from graders import policy
@@ -11,7 +11,7 @@ from graders.grading.result import Result
 from graders.service.models import Attempt, Change, Extension, Mark, Member, Offering
 from graders.service.people import students
 from graders.service.snapshots import outline_of
-from graders.service.standing import Standings
+from graders.service.standing import Standings, marks_by_student
 
 
 def set_mark(
@@ -24,7 +24,7 @@ def set_mark(
     what = f"Set {mark.problem} to {mark.total:g}" if mark.points else f"Cleared {mark.problem}"
     with offering.locked():
         if old := Mark.objects.filter(**own, problem=mark.problem).first():
-            what += f" (it was {old.plain.total:g})"
+            what += f" (it was {sum(old.points):g})"
             old.delete()
         if mark.points:
             Mark.objects.create(**own, **asdict(mark))
@@ -64,23 +64,18 @@ def piles(offering: Offering) -> dict[str, Pile]:
     outline, spec = standings.outline, standings.outline.spec
     counted = {m.pk: entry.pk for m in standings.members if (entry := standings.counted(m)[0])}
     answers = dict(Attempt.objects.filter(pk__in=counted.values()).values_list("pk", "to_mark"))
-    marked = _usable_marks(offering, outline)
+    marks = marks_by_student(Mark.objects.filter(offering=offering))
     found = defaultdict(Pile, {n: Pile() for n, p in spec.problems.items() if p.get("rubric")})
     for member, attempt in counted.items():
         for problem, version in answers[attempt].items():
             found[problem].order.append(member)
-            if (member, problem, version) in marked:
+            if _stands(marks[member].get(problem), version, outline):
                 found[problem].marked.add(member)
     return {n: found[n] for n in outline.counted if n in found and n not in spec.free}
 
 
-def _usable_marks(offering: Offering, outline: Outline) -> set[tuple[int, str, str]]:
-    """Each one's student, problem and version. A rubric may have been edited since."""
-    marks = Mark.objects.filter(offering=offering)
-    return {
-        (member, problem, version)
-        for member, problem, version, points in marks.values_list(
-            "member", "problem", "version", "points"
-        )
-        if not policy.fault_in(policy.Mark(problem, tuple(points), "Any comment"), outline)
-    }
+def _stands(mark: policy.Mark | None, version: str, outline: Outline) -> bool:
+    """Whether it is for this answer, and still fits the rubric. A plot's needs no comment."""
+    if mark is None or mark.version != version:
+        return False
+    return not policy.fault_in(replace(mark, comment="Any"), outline)

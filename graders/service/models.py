@@ -14,7 +14,6 @@ from django.db import models, transaction
 from django.db.models import PROTECT, Q
 from django.utils import timezone
 
-from graders import policy
 from graders.grading.submission import Origin, Person
 
 UPLOADS_A_DAY = 100
@@ -162,10 +161,6 @@ class Mark(OfStudent):
 
     class Meta:
         unique_together = ("offering", "member", "problem")
-
-    @property
-    def plain(self) -> policy.Mark:
-        return policy.Mark(self.problem, tuple(self.points), self.comment, self.version)
 
 
 class Change(models.Model):

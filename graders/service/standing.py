@@ -12,6 +12,7 @@ from django.core.cache import cache
 from django.db.models import Case, Count, Max, Q, QuerySet, Sum, When, Window
 from django.db.models.functions import RowNumber
 
+from graders import policy
 from graders.grading.result import Result, fingerprint
 from graders.grading.submission import Origin
 from graders.policy import DAYS_LATE, FINAL, Grade, Lateness, grade_of, lateness
@@ -151,31 +152,33 @@ class Standings:
             if not chosen or merit(entry, own.percent) > merit(chosen, late.percent):
                 chosen, late = entry, own
         is_usable = chosen and chosen.status != "unreadable"
-        return chosen, late if is_usable else self.lateness(member, None)
+        return chosen, late if is_usable else replace(self.lateness(member, None), note="")
 
     def grades(self) -> Iterator[tuple[Member, Entry | None, Grade]]:
-        marks: dict[int, dict[str, Mark]] = defaultdict(dict)
-        for mark in self._rows(Mark):
-            marks[mark.member_id][mark.problem] = mark
-        doubts = defaultdict(list)
-        unsettled = self._rows(Attempt).filter(Q(queued__isnull=False) | ~Q(trouble=""))
-        for pk, trouble, at in unsettled.values_list("member", "trouble").annotate(Max("at")):
-            # A final score that staff set afterwards settles what could not be graded.
-            if not (trouble and _is_later(marks[pk].get(FINAL), at)):
-                said = f"An attempt could not be graded: {trouble}"
-                doubts[pk].append((at, said if trouble else "An attempt is waiting to be graded."))
+        marks, doubts = marks_by_student(self._rows(Mark)), self._doubts()
         for member, entry, late, result in self._results():
             own = marks[member.pk]
-            if entry and not _is_later(own.get(DAYS_LATE), entry.at):
+            if entry and not _is_later(self._days_set.get(member.pk), entry.at):
                 own.pop(DAYS_LATE, None)
-            plain = {problem: mark.plain for problem, mark in own.items()}
-            grade = grade_of(self.outline, result, plain.values(), late, member.person)
+            grade = grade_of(self.outline, result, own.values(), late, member.person)
             if entry and result.status == "graded":
                 holds = (why for at, why in doubts[member.pk] if self._best or at >= entry.at)
                 grade = grade.held(*holds)
             elif entry and entry.status == "error" and FINAL in own and not doubts[member.pk]:
-                grade = replace(grade, marks={FINAL: plain[FINAL]})
+                grade = replace(grade, marks={FINAL: own[FINAL]})
             yield member, entry, grade
+
+    def _doubts(self) -> dict[int, list[tuple[datetime, str]]]:
+        """Each student's attempts that have no sure result: when the last came, and why not."""
+        finals = {mark.member_id: mark for mark in self._rows(Mark).filter(problem=FINAL)}
+        unsettled = self._rows(Attempt).filter(Q(queued__isnull=False) | ~Q(trouble=""))
+        doubts = defaultdict(list)
+        for pk, trouble, at in unsettled.values_list("member", "trouble").annotate(Max("at")):
+            if not trouble:
+                doubts[pk].append((at, "An attempt is waiting to be graded."))
+            elif not _is_later(finals.get(pk), at):
+                doubts[pk].append((at, f"An attempt could not be graded: {trouble}"))
+        return doubts
 
     def _results(self) -> Iterator[tuple[Member, Entry | None, Lateness, Result]]:
         for start in range(0, len(self.members), _FEW):
@@ -195,6 +198,14 @@ class Standings:
                 yield member, entry, late, result
 
 
+def marks_by_student(marks: QuerySet[Mark]) -> dict[int, dict[str, policy.Mark]]:
+    found: dict[int, dict[str, policy.Mark]] = defaultdict(dict)
+    columns = ("member", "problem", "points", "comment", "version")
+    for member, problem, points, comment, version in marks.values_list(*columns):
+        found[member][problem] = policy.Mark(problem, tuple(points), comment, version)
+    return found
+
+
 def _state_of(offerings: list[Offering], members: Sequence[Member]) -> str:
     """Changes with their grades: each upload adds a row, and each result and edit is counted."""
     attempts = Attempt.objects.filter(offering__in=offerings)
@@ -205,9 +216,8 @@ def _state_of(offerings: list[Offering], members: Sequence[Member]) -> str:
 
 
 def _origin(member: Member, entry: Entry | Attempt | None) -> Origin:
-    return (
-        member.origin(entry.at if entry.timed else None, entry.late) if entry else member.origin()
-    )
+    sent = entry.at if entry and entry.timed else None
+    return member.origin(sent, entry.late if entry else None)
 
 
 def _is_later(mark: Mark | None, sent: datetime) -> bool:

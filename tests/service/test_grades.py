@@ -82,7 +82,7 @@ def test_extensions_and_overrides_count_and_are_logged(past):
 def test_a_changed_answer_is_held_until_it_is_marked_again(site):
     for client in (site.one, site.two):
         site.hand_in(client, work())
-    assert settled(site) == ["", "", ""]
+    assert settled(site) == ["", "", ""] and site.table()[2]["notes"] == ""
     assert "Test Student 2" in mark(site, site.one, line=["0", "1"]).text
     assert "Every answer to why is marked" in mark(site, site.two, total="0.5").text
     assert settled(site) == ["10", "7.5", ""]
