@@ -39,7 +39,8 @@ _BRIGHTSPACE = re.compile(
 )
 _BRIGHTSPACE_CLOCK = re.compile(r"\s(\d\d?)[_.]?(\d\d)(?=\s?[AP]M$|$)", re.IGNORECASE)
 # 01/02/2030 could be either of two days, and a day alone is no time.
-_PLAIN_TIME = re.compile(r"(\d{4}-\d\d-\d\d|.*[a-z]{3}.*20\d\d).*\d:\d\d", re.IGNORECASE)
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_PLAIN_TIME = re.compile(rf"(\d{{4}}-\d\d-\d\d|.*({_MONTH}).*20\d\d).*\d:\d\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -326,7 +326,7 @@ def test_every_page_of_prose_reaches_the_marker(tmp_path):
         ("Friday, September 20, 2030, 12:05\u202fAM", datetime(2030, 9, 20, 0, 5)),
         ("20 Sept. 2030 13:05", datetime(2030, 9, 20, 13, 5)),
         ("2030-09-10 13:05:00", datetime(2030, 9, 10, 13, 5)),
-        *((text, None) for text in ("-", "9/10/2030 1:05 PM", "20 September 2030")),
+        *((text, None) for text in ("-", "Friday, 9/10/2030 1:05 PM", "20 September 2030")),
         *((text, None) for text in ("20. Oktober 2030, 13:05", "2030-13-10 13:05")),
     ],
 )
