@@ -156,6 +156,6 @@ def written_time(text: str) -> datetime | None:
     if _PLAIN_TIME.match(text[:100]):
         from dateutil.parser import parse  # Only some downloads have times.
 
-        with suppress(ValueError, OverflowError):
+        with suppress(ValueError, ArithmeticError):
             return parse(text, ignoretz=True)
     return None

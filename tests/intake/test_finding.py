@@ -328,6 +328,7 @@ def test_every_page_of_prose_reaches_the_marker(tmp_path):
         ("2030-09-10 13:05:00", datetime(2030, 9, 10, 13, 5)),
         *((text, None) for text in ("-", "Friday, 9/10/2030 1:05 PM", "20 September 2030")),
         *((text, None) for text in ("20. Oktober 2030, 13:05", "2030-13-10 13:05")),
+        ("Sep 2030 1:" + "9" * 40, None),
     ],
 )
 def test_a_time_is_read_only_where_it_is_certain(text, time):
