@@ -1,4 +1,4 @@
-"""Fuzz our parsers with atheris. TARGET is formulas, messages, export_names or files:
+"""Fuzz our parsers with atheris. TARGET is formulas, trees, messages, export_names or files:
 
 python -m tests.fuzz TARGET CORPUS_FOLDER -max_total_time=600 -timeout=10 -rss_limit_mb=1500
 """
@@ -40,8 +40,67 @@ def judge(problems, choice, answer):
 
 
 def formulas(data):
-    """The first byte picks the problem, here and in `messages`."""
+    """The first byte picks the problem, here and in the next two targets."""
     judge(SYMBOLIC, sum(data[:1]), data[1:].decode(errors="ignore"))
+
+
+LEAVES = "0 1 2 0.5 64 10^400 I I_n 1' x_i".split()  # noqa: SIM905
+FORMS = [
+    "({})'",
+    "({})^-1",
+    "-({})",
+    "({})_i",
+    "({})_1",
+    "({})[:,None]",
+    "({})[:,j]",
+    "sum_i({})",
+    "sum_j({})",
+    "grad_w({})",
+    "grad_beta({})",
+    "E[{}]",
+    "Var({})",
+    "diag({})",
+    "tr({})",
+    "det({})",
+    "pinv({})",
+    "sqrt({})",
+    "exp({})",
+    "log({})",
+    "norm({})",
+    "mean({})",
+    "eye({})",
+    "ones({})",
+    "len({})",
+    "{} + {}",
+    "{} - {}",
+    "({})({})",
+    "({})*({})",
+    "({})@({})",
+    "({})%*%({})",
+    "({})·({})",
+    "({})⊙({})",
+    "({})/({})",
+    "({})^({})",
+    "outer({},{})",
+    "sum_i^({})({})",
+]
+
+
+def trees(data):
+    """Well-formed formulas, which random bytes seldom are, in lines and in equations."""
+    choices = atheris.FuzzedDataProvider(data[1:])
+    leaves = [*SYMBOLIC[sum(data[:1]) % len(SYMBOLIC)][1].example, *LEAVES]
+
+    def formula(depth):
+        if not depth or not choices.ConsumeIntInRange(0, 3):
+            return choices.PickValueInList(leaves)
+        form = choices.PickValueInList(FORMS)
+        return form.format(*(formula(depth - 1) for _ in range(form.count("{}"))))
+
+    text = formula(6)
+    while choices.remaining_bytes():
+        text += choices.PickValueInList([" = ", "\n", "\nz = "]) + formula(6)
+    judge(SYMBOLIC, sum(data[:1]), text)
 
 
 def messages(data):
