@@ -35,7 +35,7 @@ def one_submission(course: Path, work: Path) -> None:
         judge.prepare()
 
         def graded(files: Mapping[str, bytes]) -> None:
-            result = judge.grade(Origin("s1"), lambda: read_submission(files))
+            result = judge.grade(Origin("s1"), partial(read_submission, files)).result
             if result.status != "graded" or any(p.score == 0 for p in result.problems.values()):
                 raise SystemExit(f"Right answers in R lost points. {result.reason}")
 

@@ -28,6 +28,8 @@ def grade(warm_sandbox):
     def grade(release, text, origin=None):
         judge = Judge(release.assignment, warm_sandbox, {release.id: release})
         files = {"hw.ipynb": text.encode()}
-        return judge.grade(origin or Origin("test-student"), lambda: read_submission(files))
+        return judge.grade(
+            origin or Origin("test-student"), lambda _: read_submission(files)
+        ).result
 
     return grade

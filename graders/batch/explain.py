@@ -6,7 +6,7 @@ from pathlib import Path
 
 from graders.batch.folder import Folder
 from graders.batch.register import Register
-from graders.batch.run import judged, recognised, whole_class
+from graders.batch.run import recognised, whole_class
 from graders.errors import GraderError
 from graders.files import write_whole
 from graders.grading.judge import Judge
@@ -28,8 +28,7 @@ def explain_one(
     register = Register(judge.assignment, folder, origins, folder.last_roster())
     asked = _chosen([seat for key in given for seat in register.seats_of[key]], student)
     key = asked.origin.student
-    outputs: dict[int, str] = {}
-    result, submission = judged(judge, given[key], outputs.update)
+    result, submission, outputs = judge.grade(given[key].origin, given[key].read)
     seats = sorted(register.seats_of[key], key=lambda seat: seat != asked)
     group = [register.grade(seat, result) for seat in seats]
     if (saved := folder.result(key)) and saved.total != result.total:

@@ -104,7 +104,7 @@ class Publication:
         gradebook = self._write_gradebook(roster, column)
         origins = (seat.origin for seat in register.seats)
         if roster or any(origin.people or origin.late is not None for origin in origins):
-            self._pack_feedback(root / "feedback.zip")
+            self._pack_feedback(root / "feedback.zip", self._moodle_groups(roster))
         write_whole(root / "report.html", self._report.page(summary.warnings))
         memory = Memory(assignment=self._outline.name, gradebook=gradebook, students=self._now)
         self._folder.remember(memory, roster)
@@ -140,9 +140,22 @@ class Publication:
             (root / self._memory.gradebook).unlink(missing_ok=True)
         return path.name if path else ""
 
-    def _pack_feedback(self, path: Path) -> None:
-        page = self._folder.page
+    def _moodle_groups(self, roster: Roster | None) -> set[str]:
+        """Some versions take a group's number for a participant's, and give its page to them."""
+        if roster is None or roster.kind != "moodle":
+            return set()
+        return {
+            seat.origin.student
+            for seat in self._register.seats
+            for sender in seat.origin.people
+            if seat.row is None or sender.system_id != seat.person.system_id
+        }
+
+    def _pack_feedback(self, path: Path, left_out: set[str]) -> None:
+        page, packed = self._folder.page, (key for key in self._now if key not in left_out)
         with writing_whole(path) as stream:
-            pages = ((now.return_name, page(key).read_bytes()) for key, now in self._now.items())
-            write_zip(stream, pages)
+            write_zip(stream, ((self._now[k].return_name, page(k).read_bytes()) for k in packed))
+        if left_out:
+            names = ", ".join(sorted(left_out))
+            self.warn([f"Not in {path.name}, as Moodle might give them to others: {names}."])
         self._summary.files["For return"] = str(path)

@@ -13,7 +13,7 @@ from graders.batch.register import Register
 from graders.course.outline import Outline
 from graders.errors import GraderError
 from graders.grading.result import Result, fingerprint
-from graders.grading.submission import Origin, Submission
+from graders.grading.submission import Origin
 from graders.intake import Upload, read_roster
 from graders.publish.lms_gradebook import choose_column
 from graders.sandbox import Sandbox
@@ -182,19 +182,6 @@ def _graded(
 
 def _grade(judge: "Judge", upload: Upload, inputs: Inputs, folder: Folder) -> None:
     inputs = inputs | upload_inputs(upload)  # First, so that a change during the run is noticed.
-    result, submission = judged(judge, upload)
+    result, submission, _ = judge.grade(upload.origin, upload.read)
     inputs |= waiver_inputs(judge.assignment, result)
     folder.save(result.model_copy(update={"inputs": inputs}), submission.attachments)
-
-
-def judged(
-    judge: "Judge", upload: Upload, on_run: Callable[..., object] = lambda _: None
-) -> tuple[Result, Submission]:
-    """The result, and the submission as far as it could be read."""
-    read = [Submission(())]
-
-    def reader() -> Submission:
-        read.append(upload.read(list(judge.assignment.checks)))
-        return read[-1]
-
-    return judge.grade(upload.origin, reader, on_run).of(read[-1]), read[-1]

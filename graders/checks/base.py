@@ -94,6 +94,10 @@ class Check(ABC, Generic[KindSpec]):
         """The answer as later problems may build on it; None if they may not."""
         return None
 
+    def for_marker(self, answer: Any) -> tuple[str, dict[str, float]]:
+        """Where a verdict awaits staff: the answer as Markdown, and the rubric."""
+        return "", {"It does all that the problem asks for": self.spec.points}
+
     def empty_answers(self, known: Known) -> Iterator[tuple[str, Any]]:
         """Answers that take no work, each with a description. `verify` wants them to fail."""
         yield from {"nothing": None, "zero": 0, "NaN": float("nan"), "empty text": ""}.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from textwrap import indent
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -90,6 +91,10 @@ class Derivation(Symbolic[DerivationSpec]):
             seen = verdict.message if checked.complaint or progress.steps else ""
             return replace(verdict, message=f"{seen} {FOR_STAFF}".strip())
         return verdict
+
+    def for_marker(self, answer: Any) -> tuple[str, dict[str, float]]:
+        chain = answer if isinstance(answer, str) else "\n".join(answer)
+        return indent(chain, "    "), {"The steps prove the claim": self.spec.points}
 
     def self_check(self, known: Known) -> dict[str, Plain]:
         task = self._model.task

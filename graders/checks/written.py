@@ -34,6 +34,9 @@ class WrittenCheck(Check[WrittenSpec]):
             return Verdict(None, "Not yet marked.")
         return Verdict(None, "Not yet marked. No text was found under this problem.")
 
+    def for_marker(self, answer: str) -> tuple[str, dict[str, float]]:
+        return answer, self.spec.rubric
+
     def self_check(self, known: Known) -> dict[str, Plain]:
         return {}
 

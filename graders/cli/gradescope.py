@@ -53,9 +53,9 @@ def _settings(assignment: "Assignment") -> Iterator[str]:
         yield f"Enable manual grading, with a question for each of: {listed}."
         if assignment.late.percent_per_day:
             yield "A late penalty cannot reach those: take the summary's percentage off by hand."
-    plots = [name for name, spec in specs.items() if spec.answer == "plot"]
-    if plots and "r" in assignment.spec.languages:
+    kinds = ("derivation", "plot") if "r" in assignment.spec.languages else ("derivation",)
+    if in_doubt := [name for name, spec in specs.items() if spec.answer in kinds]:
         yield (
-            f"Add a manual question of 0 points, with no ceiling, for each of: {', '.join(plots)}. "
-            "Give there the points for a plot in R whose test says that it is not yet marked."
+            f"Add a manual question of 0 points, with no ceiling, for: {', '.join(in_doubt)}. "
+            "Give there the points for any of these that the summary says staff will mark."
         )

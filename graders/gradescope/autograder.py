@@ -11,7 +11,6 @@ import pickle
 import sys
 import time
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -128,7 +127,7 @@ def _grade(
 
         assignment = load_assignment(outline.course, outline.name)
         judge = Judge(_fitted_in(within.memory_mb, assignment) if within else assignment, sandbox)
-        result = judge.grade(upload.origin, partial(upload.read, list(assignment.checks)))
+        result = judge.grade(upload.origin, upload.read).result
     grade = grade_of(outline, result)
     print(f"Status: {grade.result.status}.", *grade.notes, sep="\n")  # Only staff see the console.
     return grade.result, judge.current

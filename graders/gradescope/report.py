@@ -20,7 +20,7 @@ _LONGEST_TEXT, _LONGEST_PICTURE = 20_000, 95_000
 def tested(result: Result) -> dict[str, ProblemResult]:
     """Every problem but the prose that staff mark. It is the same set for each student."""
     problems = result.problems.items()
-    return {name: p for name, p in problems if not p.rubric or p.verdict.picture is not None}
+    return {name: p for name, p in problems if not (p.kind == "written" and p.rubric)}
 
 
 def graded(grade: Grade, visibility: Mapping[str, Visibility], notes: Iterable[str]) -> Report:
@@ -56,9 +56,10 @@ def _summary(result: Result, visibility: Mapping[str, Visibility]) -> Iterator[s
     """Always shown, so it must not say whether any answer is right."""
     tests = tested(result)
     unseen = {name: p for name, p in tests.items() if visibility[name] != "visible"}
+    waiting = {name for name, p in tests.items() if p.score is None and name not in unseen}
     if unseen:
         yield f"Scores for these, and so your total, are not shown yet: {', '.join(unseen)}."
-    if by_hand := [name for name in result.problems if name not in tests]:
+    if by_hand := [name for name in result.problems if name not in tests or name in waiting]:
         yield f"Staff will mark: {', '.join(by_hand)}."
     if blank := [name for name, problem in unseen.items() if problem.verdict.unanswered]:
         yield f"No answer was found for: {', '.join(blank)}."

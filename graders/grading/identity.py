@@ -15,9 +15,12 @@ from graders.portable.variants import ID_NAME, SHOWN_SET, clean_id, set_for
 
 
 def identify(
-    typed: object, origin: Origin, submission: Submission, count: int
+    typed: object, origin: Origin, submission: Submission, release: Release
 ) -> tuple[list[int], list[str]]:
     """The sets to grade on, the ID's own first, and flags for staff."""
+    if not release.manifest.generators:
+        return [], []
+    count = release.sets.count
     sets, flags = [set_for(typed, count)], []
     if not clean_id(typed):
         flags.append(f"No {ID_NAME} was typed; graded on the numbers shown without one.")

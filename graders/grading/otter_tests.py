@@ -60,8 +60,8 @@ def _unrun_test(name: str, points: float) -> Any:
     return _TEST_FILE.from_string(_SOURCE.format(name=name, points=points), f"tests/{name}")
 
 
-def run_test(name: str, points: float, judge: Callable[[], Verdict]) -> tuple[Any, Verdict]:
-    """Otter's scored test file, and the verdict behind it."""
+def run_test(name: str, points: float, judge: Callable[[], Verdict]) -> tuple[float, Verdict]:
+    """Otter's score, and the verdict behind it."""
     test, stand_in = copy(_unrun_test(name, points)), StandIn(judge)
     test.run({"answer": stand_in})
     # Otter counts any exception as a failed test, but a fault of ours is never a student's zero.
@@ -69,4 +69,4 @@ def run_test(name: str, points: float, judge: Callable[[], Verdict]) -> tuple[An
         raise stand_in.outcome
     if stand_in.outcome.credit and not stand_in.outcome.right:
         test.update_score(round(stand_in.outcome.credit * points, 2))
-    return test, stand_in.outcome
+    return test.score, stand_in.outcome

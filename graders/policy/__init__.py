@@ -5,7 +5,6 @@
 
 `outline` is an `Assignment`, or the lighter `load_outline(course, name)`. `grade.result` is the
 result with marks, overrides and waivers applied, and `grade.final` is the score after lateness.
-Store `result.of(submission)`, so that a `Mark` can tell when its answer has changed.
 """
 
 from graders.policy.grade import Grade, grade_of

@@ -143,7 +143,7 @@ def _count(number: int, noun: str) -> str:
 
 
 def _is_number(value: Plain) -> bool:
-    return isinstance(value, bool | int | float)
+    return isinstance(value, (int, float, np.number, np.bool_))
 
 
 def _numbers(value: Plain) -> Floats | None:

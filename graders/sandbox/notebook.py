@@ -83,10 +83,7 @@ class Notebook:
         for name in self._names:
             reading, last = self._reading(name), self._scope.writers.get(name, -1)
             if reading and last > reading.position:
-                reason = (
-                    f"`{name}` is defined again below its last self-check; "
-                    "the version at that self-check is the one graded"
-                )
+                reason = f"`{name}` counts as at its self-check, not as defined again below"
                 yield name, self._statements[last].failure(reason)
 
     def run(self) -> None:

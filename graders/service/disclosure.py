@@ -76,11 +76,8 @@ class View:
         if self.by_staff:
             return grade
         result = grade.result
-        # The judge notes that a name was defined again only if its answer is wrong.
-        telling = tuple(f"`{n}` is defined again" for n in result.problems if self._is_withheld(n))
         shown = {
             "problems": {name: self._problem(name, p) for name, p in result.problems.items()},
-            "faults": tuple(f for f in result.faults if not f.reason.startswith(telling)),
             "reason": result.reason if result.status == "unreadable" else "",
             "flags": (),
             "fits": {},

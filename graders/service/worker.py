@@ -9,7 +9,6 @@ from contextlib import ExitStack, suppress
 from django.conf import settings
 from django.db import Error, connection
 
-from graders.batch.run import judged
 from graders.course.assignment import load_assignment
 from graders.course.course import Course
 from graders.errors import GraderError
@@ -61,11 +60,12 @@ class Worker(ExitStack):
             if attempt.tries > _MOST_TRIES:
                 raise GraderError(f"{_MOST_TRIES} workers stopped while grading this. Regrade it.")
             judge = self._judge(offering.name, offering.snapshot_id)
-            result, _ = judged(judge, upload)
+            result = judge.grade(upload.origin, upload.read).result
             if result.status == "error" and not _is_running(judge.sandbox):
                 self.close()
                 self._sandboxes, self._judges = {}, {}
-                result, _ = judged(self._judge(offering.name, offering.snapshot_id), upload)
+                judge = self._judge(offering.name, offering.snapshot_id)
+                result = judge.grade(upload.origin, upload.read).result
         except GraderError as error:
             reason = str(error)
             return Result(

@@ -47,7 +47,7 @@ def _through_the_sandbox(release: Release, sandbox: Sandbox) -> Iterator[tuple[s
     judge = Judge(release.assignment, sandbox, {release.id: release})
     for label, answers, share in (("solved", worked_answers(release), 1), ("blank", {}, 0)):
         files = {"handout.ipynb": handout(release, answers).encode()}
-        result = judge.grade(Origin(label), partial(read_submission, files))
+        result = judge.grade(Origin(label), partial(read_submission, files)).result
         if result.status != "graded":
             yield "", f"the {label} handout is not graded: {result.reason}"
         for fault in result.faults:

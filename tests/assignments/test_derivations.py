@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.courses import shipped_release, verdict_on
+from tests.courses import notebook, shipped_release, verdict_on
 
 release_of = cache(shipped_release)
 ASSIGNMENTS = ("least-squares", "ridge", "matrix-calculus", "prediction")
@@ -55,3 +55,16 @@ def test_the_part_that_holds_earns_a_share(name, chain, said):
     verdict = judge(name, chain)
     assert 0 < verdict.credit < 1
     assert said in verdict.message
+
+
+def test_staff_are_shown_a_chain_that_awaits_them(grade):
+    release, chain = release_of("ridge"), CHAINS["unusual"]["hat_matrix"][0]
+    problem = grade(release, notebook(f"hat_matrix = {chain!r}")).problems["hat_matrix"]
+    assert (problem.score, problem.written.strip()) == (None, chain)
+    assert sum(problem.rubric.values()) == problem.points
+
+
+@pytest.mark.parametrize("answer", ["[1]", "['X', None]", "'X' * 30_000", "{'X': 1}", "len"])
+def test_what_is_no_chain_of_text_is_graded_and_earns_nothing(grade, answer):
+    result = grade(release_of("ridge"), notebook(f"hat_matrix = {answer}"))
+    assert (result.status, result.total) == ("graded", 0)

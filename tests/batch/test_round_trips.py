@@ -174,3 +174,15 @@ def test_an_extension_that_fits_two_students_holds_both(week):
     (roster := week.root / "class.csv").write_text("Name,Username\nTest Twin,a\nTest Twin,b\n")
     hold = "The extension for `Test Twin` could be for a or b."
     assert week.grade(roster=roster).troubles == [f"a: {hold}", f"b: {hold}"]
+
+
+def test_a_moodle_groups_page_cannot_go_to_the_participant_with_its_number(week):
+    download, worksheet = week.root / "moodle.zip", week.root / "worksheet.csv"
+    folders = ("Team A_503", "Test Student 4_504")
+    download.write_bytes(zipped({f"{f}_assignsubmission_file_/hw.ipynb": work() for f in folders}))
+    rows = [f"Participant 50{n},Test Student {n},{'Team A' * (n < 3)},,10" for n in (1, 2, 3, 4)]
+    worksheet.write_text("\n".join(["Identifier,Full name,Group,Grade,Maximum Grade", *rows]))
+    summary = week.grade(download, roster=worksheet)
+    [packed] = zipfile.ZipFile(week.out / "feedback.zip").namelist()
+    assert packed.startswith("Test Student 4_504")
+    assert any("Team A_503" in warning for warning in summary.warnings)

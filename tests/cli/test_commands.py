@@ -66,7 +66,7 @@ def test_the_example_class(course):
         "cut-off": ("", "unreadable"),
         "late-fix": ("36", "graded"),
         "ridge-solutions": ("36", "graded"),
-        "typical-mistakes": ("24", "graded"),
+        "typical-mistakes": ("23.67", "graded"),
         "untouched": ("0", "graded"),
         "with-libraries": ("36", "graded"),
     }

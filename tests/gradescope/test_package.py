@@ -73,7 +73,9 @@ def test_the_command_asks_for_a_question_wherever_staff_may_mark(tmp_path):
         shutil.copytree(REPOSITORY / part, course / part)
     shutil.copy(REPOSITORY / "grader.yml", course)
     words = ["ridge", "--course", str(course), "--out", str(tmp_path / "ridge.zip")]
-    assert "no ceiling, for each of: votes_plot." in CliRunner().invoke(gradescope, words).output
+    output = CliRunner().invoke(gradescope, words).output
+    asked = output.partition("no ceiling, for: ")[2].partition(".")[0].split(", ")
+    assert {"hat_matrix", "votes_plot"} <= set(asked)
 
 
 def test_slip_days_need_a_due_time_to_be_counted(assignment):

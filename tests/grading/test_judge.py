@@ -150,7 +150,9 @@ def test_an_id_typed_after_the_work_was_done_costs_nothing(release, grade):
 def test_a_release_is_frozen(tmp_path, warm_sandbox):
     def grade_now(text):
         judge = Judge(load_assignment(course, "hw"), warm_sandbox)
-        return judge.grade(Origin("7"), lambda: read_submission({"a.ipynb": text.encode()}))
+        return judge.grade(
+            Origin("7"), lambda _: read_submission({"a.ipynb": text.encode()})
+        ).result
 
     first = make_release(tmp_path, PROBLEMS, SOLUTION)
     first.save()
@@ -169,6 +171,13 @@ def test_another_assignments_notebook(release, grade):
     assert grade(release, notebook(mark)).status == "unreadable"
     assert grade(release, notebook(mark, "last = 'a name that both use'")).status == "unreadable"
     assert grade(release, notebook(mark, RIGHT)).total == 2
+    assert grade(release, notebook(mark, "last = 272\ndoubled = 1")).total == 1
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("last = 272", "last = 1"), (RIGHT, f"{RIGHT} * 3")])
+def test_the_status_tells_nothing_of_a_score(release, grade, right, wrong):
+    mark = "# homework-grader release other/0123abcd"
+    assert len({grade(release, notebook(mark, code)).status for code in (right, wrong)}) == 1
 
 
 @pytest.mark.parametrize(
@@ -210,8 +219,10 @@ def test_the_same_submission_gets_the_same_result(release, grade):
 @pytest.mark.parametrize("final", [notebook(RIGHT)[:40], notebook(RIGHT)])
 def test_another_notebook_that_may_be_the_one_meant_is_flagged(release, warm_sandbox, final):
     files = {"draft.ipynb": notebook(RIGHT, "# Longer.").encode(), "final.ipynb": final.encode()}
-    result = Judge(release.assignment, warm_sandbox).grade(
-        Origin("a"), lambda: read_submission(files)
+    result = (
+        Judge(release.assignment, warm_sandbox)
+        .grade(Origin("a"), lambda _: read_submission(files))
+        .result
     )
     assert result.total == 2
     assert result.flags[-1].startswith("Graded draft.ipynb, not final.ipynb")
@@ -228,7 +239,9 @@ def test_a_value_changed_below_its_check_is_explained(release, grade, checked, l
         release, notebook(f"last = {checked}", "grader.check('last')", f"last = {later}")
     )
     assert result.problems["last"].verdict.right != told
-    assert ["defined again" in fault.reason for fault in result.faults] == [True] * told
+    assert (
+        "defined again below (cell 3, line 1)" in result.problems["last"].verdict.message
+    ) == told
 
 
 def test_a_runner_that_stops_before_any_cell_is_our_fault(warm_sandbox):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from graders.checks.tolerance import Standard, measure
 from graders.portable import wire
-from graders.portable.compare import read
+from graders.portable.compare import Expected, read
 from graders.portable.forms import FormError, simplify
 from graders.portable.plain import to_plain
 
@@ -144,3 +144,8 @@ def test_a_table_keeps_its_rows_together(wrong):
 def test_text_ignores_all_but_letters_and_numbers():
     assert simplify("  PALM-beach. ") == simplify("Palm Beach")
     assert len({simplify(text) for text in ("1.5", "15", "-15", "1/5")}) == 4
+
+
+@pytest.mark.parametrize("entries", [np.arange(3), np.ones(3, dtype=bool)])
+def test_whole_numbers_in_place_of_several_parts_are_only_wrong(entries):
+    assert Expected([np.eye(2), np.ones(2), np.eye(2)], np.ones(10)).distance(entries) > 1

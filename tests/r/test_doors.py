@@ -1,8 +1,5 @@
 """A class of Python and model-written R, in one run and on Gradescope."""
 
-import time
-from contextlib import nullcontext
-
 import pytest
 
 from graders.course.assignment import load_assignment
@@ -59,10 +56,9 @@ def test_a_mixed_class_is_graded_and_its_pictures_are_marked(week):
     assert 'src="data:image/png;base64,iVBOR' in (week.out / "feedback/c.html").read_text()
 
 
-def test_gradescope_scores_r_and_leaves_the_picture_to_staff(week, tmp_path, monkeypatch):
-    monkeypatch.setattr(autograder, "start_sandbox", lambda *_: nullcontext(week.sandbox))
-    package = package_of(load_assignment(Course.load(week.course), "hw"))
-    root = lay_out(tmp_path / "autograder", package, {"hw.R": IN_R})
-    autograder.Autograder(root, time.monotonic()).for_gradescope()
-    assert by_problem(read_report(root)) == {"double": 4}
+def test_gradescope_scores_r_and_leaves_the_picture_to_staff(week, tmp_path):
+    assignment = load_assignment(Course.load(week.course), "hw")
+    root = lay_out(tmp_path / "autograder", package_of(assignment), {"hw.R": IN_R})
+    autograder.for_gradescope(assignment, root)
+    assert by_problem(read_report(root)) == {"double": 4, "dots": 0}
     assert "Staff will mark: dots." in read_report(root)["output"]

@@ -24,7 +24,9 @@ def ridge():
 def grade_r(warm_sandbox, ridge):
     def grade(text, name="hw.qmd", release=ridge):
         judge = Judge(release.assignment, warm_sandbox, {release.id: release})
-        result = judge.grade(Origin("s123"), lambda: read_submission({name: text.encode()}))
+        result = judge.grade(
+            Origin("s123"), lambda _: read_submission({name: text.encode()})
+        ).result
         assert result.status == "graded", result.reason
         return result
 

@@ -73,7 +73,7 @@ def test_a_fix_below_the_last_check_does_not_count_and_is_pointed_out(run):
     assert student.call("f", [[]]) == [0]
     note = student.redefinitions["f"]
     assert note.cell == 3
-    assert "below its last self-check" in note.reason
+    assert "defined again below" in note.reason
 
 
 def test_one_functions_globals_do_not_reach_another_answer(run):
