@@ -36,8 +36,9 @@ problems:
 
   ols_formula:
     title: The OLS estimate
-    ask: Write the OLS estimate in terms of the SVD, as simply as you can.
+    ask: Write the OLS estimate in terms of the SVD.
     answer: formula
+    most_symbols: 6
     points: 2
 
   ols_variance_formula:

@@ -109,7 +109,7 @@ class Visitor(requests.Session):
 
     @property
     def token(self) -> str:
-        return next(value for name, value in self.cookies.items() if name.startswith("csrf"))
+        return next(str(value) for name, value in self.cookies.items() if name.startswith("csrf"))
 
     def open(self, path: str) -> requests.Response:
         response = self.get(self.url + path.removeprefix(self.url), timeout=60)

@@ -85,7 +85,7 @@ def _copy_attempt(name: str) -> Any:
         for place, member in enumerate(students())
         for _ in range(5 if place else 50)
     )
-    result, notebook = model.outcome.json, headline.notebook(0).encode()
+    result, notebook = Outcome.objects.get(attempt=model).json, headline.notebook(0).encode()
     Outcome.objects.bulk_create((Outcome(attempt=a, json=result) for a in copies), 500)
     File.objects.bulk_create((File(attempt=a, name="hw.ipynb", data=notebook) for a in copies), 500)
     return model

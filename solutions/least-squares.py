@@ -358,6 +358,11 @@ def roots(tips):
     return np.sqrt(tip_errors(tips))
 
 
+@tip_errors.mistake("These divide by the degrees of freedom, not the rows.", credit=0.5)
+def unbiased(tips):
+    return np.array(tip_errors(tips)) * len(tips) / (len(tips) - np.array([2, 3]))
+
+
 @tip_errors.mistake("These are sums of squares; a mean divides by the number of rows.", credit=0.5)
 def sums(tips):
     return len(tips) * np.array(tip_errors(tips))

@@ -217,6 +217,16 @@ def term_by_term_expansion():
     """
 
 
+@squared_error_change.alternative
+def cancelling_at_once():
+    return """
+    ||y - X(beta + h)||^2 - ||y - X beta||^2
+    = ||y - X beta||^2 - (Xh)'(y - X beta) - (y - X beta)'Xh + ||Xh||^2 - ||y - X beta||^2
+    = -(Xh)'(y - X beta) - (y - X beta)'Xh + ||Xh||^2
+    = -2 h'X'(y - X beta) + ||Xh||^2
+    """
+
+
 @squared_error_change.mistake(
     r"The minus applies to both terms: $y - X(\beta + h) = y - X\beta - Xh$."
 )
@@ -244,7 +254,6 @@ def at_the_minimum(rng, size):
 def normal_equations(X, y, beta, g):
     return """
     X'y - X'X beta
-    = X'(y - X beta)
     = -g / 2
     = 0
     """

@@ -82,7 +82,6 @@ def population(rng, size):
 def error_orthogonality(X, Y, b, e):
     return """
     E[(Y - b'X) X]
-    = E[X Y] - E[X X'] b
     = E[X Y] - E[X X'] E[X X']^-1 E[X Y]
     = 0
     """
@@ -333,6 +332,12 @@ def controls_without_constant(wages):
 def wage_r_squared(wages):
     e = residual(with_ones(wages[["female", *CONTROLS]]), wages.lwage)
     return 1 - np.var(e) / np.var(wages.lwage)
+
+
+@wage_r_squared.mistake("This is the adjusted $R^2$; give the plain one.", credit=0.5)
+def adjusted_for_controls(wages):
+    n, p = len(wages), len(CONTROLS) + 2
+    return 1 - (1 - wage_r_squared(wages)) * (n - 1) / (n - p)
 
 
 @wage_r_squared.mistake("This is the uncentred value; here, centre the outcome.", credit=0.5)

@@ -56,13 +56,13 @@ def full_svd(X):
 
 
 @problem(ridge_model)
-def ols_formula(U, D, V, y):
+def ols_formula(U, D, d, V, y):
     return "V D^-1 U' y"
 
 
 @ols_formula.alternative
-def not_simplified():
-    return "inv(V @ D @ D @ V.T) @ V @ D @ U.T @ y"
+def by_singular_values():
+    return "V @ diag(1 / d) @ U.T @ y"
 
 
 @ols_formula.mistake("One $D$ comes from $X^\\top y$, and it cancels part of the inverse.")
@@ -76,7 +76,7 @@ def the_fit():
 
 
 @problem(ridge_model)
-def ols_variance_formula(V, D, sigma2):
+def ols_variance_formula(V, D, d, sigma2):
     return "sigma2 V D^-2 V'"
 
 
@@ -271,7 +271,6 @@ def hat_matrix(X, U, D, V):
 def inverse_first():
     return """
     X (X'X)^-1 X'
-    = U D V' (V D U'U D V')^-1 V D U'
     = X V D^-2 V' X'
     = U D V'V D^-1 U'
     = U D D^-2 D U'
@@ -432,6 +431,13 @@ def n_degrees(x, y, x0, level):
     centre, rss, leverage = fit_at(x, y, x0)
     n = len(x)
     return around(centre, stdtrit(n, (1 + level) / 2) * np.sqrt(rss / n * (1 + leverage)))
+
+
+@prediction_interval.mistake("The intercept uses up a degree of freedom too.", credit=0.5)
+def n_minus_one_degrees(x, y, x0, level):
+    centre, rss, leverage = fit_at(x, y, x0)
+    df = len(x) - 1
+    return around(centre, stdtrit(df, (1 + level) / 2) * np.sqrt(rss / df * (1 + leverage)))
 
 
 @prediction_interval.mistake("Dividing by $n$ makes the noise variance too small.", credit=0.5)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from graders.checks.base import Known
 from graders.checks.definition import Function, locate
-from graders.checks.formula import UNDEFINED, FormulaSpec, Symbolic, Target, authored, case_of
+from graders.checks.formula import UNDEFINED, Symbolic, SymbolicSpec, Target, authored, case_of
 from graders.checks.routes import Routes
 from graders.checks.verdict import Verdict
 from graders.errors import AuthorError
@@ -38,7 +38,7 @@ class Milestone(BaseModel):
         return f"{self.say.rstrip('.')} (a line {' and '.join(told) or 'of your own'})."
 
 
-class DerivationSpec(FormulaSpec):
+class DerivationSpec(SymbolicSpec):
     # With `ends_in` the student must find the goal. Without, the model's last line is shown.
     ends_in: tuple[str, ...] = ()
     form: str | None = None

@@ -85,7 +85,7 @@ def _by_arithmetic(pairs: Numbers, reveal: bool) -> Diagnosis | None:
     got = np.concatenate([got for got, _ in pairs])
     expected = np.concatenate([each.flat[0] for _, each in pairs])
     may_round = all(each.may_round for _, each in pairs)
-    if may_round and is_rounding(got, expected, np.zeros(1), fewest=1).all():
+    if may_round and is_rounding(got, expected, np.zeros(1), fewest=2).all():
         return Diagnosis("rounding", _ROUNDED)
     # One number is a multiple of any other, so these need two.
     if np.unique(expected[expected != 0]).size > 1:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
+from pydantic import PositiveInt
 
 from graders.checks.base import Check, Known, Spec
 from graders.checks.definition import Function, locate, parameters
@@ -35,11 +36,15 @@ _MUTATIONS = (
 UNDEFINED = "It has no value on some inputs: it may invert a singular matrix, or divide by zero."
 
 
-class FormulaSpec(Spec):
+class SymbolicSpec(Spec):
     random: tuple[str, ...] = ()  # The symbols whose rows are the draws that `E[...]` averages.
 
 
-SymbolicSpec = TypeVar("SymbolicSpec", bound=FormulaSpec)
+class FormulaSpec(SymbolicSpec):
+    most_symbols: PositiveInt | None = None  # Counting repeats. For answers to be simplified.
+
+
+AnySymbolicSpec = TypeVar("AnySymbolicSpec", bound=SymbolicSpec)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +89,7 @@ def authored(function: Function) -> Iterator[None]:
         raise AuthorError(f"{locate(function)}: {error}") from None
 
 
-class Symbolic(Check[SymbolicSpec]):
+class Symbolic(Check[AnySymbolicSpec]):
     """What formulas and derivations share: symbols, and instances to try them on."""
 
     generates = "instances"
@@ -146,7 +151,9 @@ class Formula(Symbolic[FormulaSpec]):
     def judge(self, answer: Any, known: Known) -> Verdict:
         model, target = self._solved(self.definition.reference)
         mistakes = [(each, *self._solved(each.function)) for each in self.definition.mistakes]
-        complaint, latex, meaning = inspect_formula(answer, self._notation, model.shape)
+        complaint, latex, meaning = inspect_formula(
+            answer, self._notation, model.shape, self.spec.most_symbols
+        )
         verdict = Verdict(0, complaint or "", typeset=tuple(latex))
         if meaning is None:
             return verdict
@@ -162,17 +169,23 @@ class Formula(Symbolic[FormulaSpec]):
         return verdict if complaint else _diagnosed(verdict, meaning, target)
 
     def self_check(self, known: Known) -> dict[str, Plain]:
-        shape = list(self._solved(self.definition.reference)[0].shape)
-        symbols = {"example": self.example, "random": list(self.spec.random)}
-        return {"kind": "formula", "shape": shape, **symbols}
+        return {
+            "kind": "formula",
+            "shape": list(self._solved(self.definition.reference)[0].shape),
+            "most_symbols": self.spec.most_symbols,
+            "example": self.example,
+            "random": list(self.spec.random),
+        }
 
     def stub(self) -> str:
         return f'{self.name} = r"..."'
 
     def instructions(self) -> str:
+        most = self.spec.most_symbols
+        limit = f" Simplify it to at most {most} symbols, counting repeats." if most else ""
         return (
             f"Assign your formula to `{self.name}` as text, in textbook, NumPy or LaTeX spelling, "
-            f"such as `A^-1 B'c` or `inv(A) @ B.T @ c`. {self.symbols_sentence()}"
+            f"such as `A^-1 B'c` or `inv(A) @ B.T @ c`. {self.symbols_sentence()}{limit}"
         )
 
     def empty_answers(self, known: Known) -> Iterator[tuple[str, Any]]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from graders.batch.publication import Summary
 
 _TROUBLES_SHOWN = 20
+_WRITTEN = ("grades", "gradebook")
 
 
 @click.command()
@@ -48,14 +49,7 @@ def grade(
     from graders.batch.folder import Folder
     from graders.batch.start import start_sandbox, uploads_in
 
-    if column and not roster:
-        raise click.UsageError("--column names a column of the --roster, which is missing.")
-    if (
-        roster
-        and roster.resolve().parent == out.resolve()
-        and roster.stem in ("grades", "gradebook")
-    ):
-        raise click.UsageError(f"The run would write over {roster}. Move it out of {out}.")
+    _check_roster(roster, column, out)
     course = current_course()
     course.assignment_file(name)
     uploads, folder = uploads_in(paths, out), Folder(out, name)
@@ -76,6 +70,13 @@ def grade(
         summary = grade_batch(batch, sandbox)
     _show(summary, len(uploads))
     sys.exit(1 if summary.statuses["error"] else 0)
+
+
+def _check_roster(roster: Path | None, column: str | None, out: Path) -> None:
+    if column and not roster:
+        raise click.UsageError("--column names a column of the --roster, which is missing.")
+    if roster and roster.resolve().with_suffix("") in (out.resolve() / name for name in _WRITTEN):
+        raise click.UsageError(f"The run would write over {roster}. Move it out of {out}.")
 
 
 def _show(summary: "Summary", given: int) -> None:

@@ -107,7 +107,7 @@ class Bindings:
         own = check.carried(answer, truth)
         if verdict.right:
             self._right.add(name)
-        if own is not None and (verdict.right or not _is_degenerate(check, own)):
+        if own is not None and (verdict.right or not self._is_degenerate(name, own)):
             self._own[name] = own
         return verdict
 
@@ -122,7 +122,7 @@ class Bindings:
                     known = self.known(name, reading)
                     if known.key is not None and known.key in tried:
                         continue
-                    if may_vanish and _is_degenerate(check, check.model_answer(known)):
+                    if may_vanish and self._is_degenerate(name, check.model_answer(known)):
                         continue
                     verdict = check.judge(answer, known)
             except AuthorError:
@@ -135,17 +135,19 @@ class Bindings:
             best = max(best, verdict, key=lambda one: (one.credit, one.mistake is not None))
         return best
 
-
-def _is_degenerate(check: Check[Any], value: Any) -> bool:
-    """Zeros, or one number repeated, would make most later problems trivial."""
-    if check.spec.answer in ("choice", "plot"):
-        return False
-    try:
-        numbers, words = flatten(as_template(value))
-    except FormError:
-        return True
-    repeated = numbers.size > 1 and bool((numbers == numbers[0]).all())
-    return not words and (repeated or not np.abs(numbers).max(initial=0) > 1e-30)
+    def _is_degenerate(self, name: str, value: Any) -> bool:
+        """Zeros, or one number repeated, would make most later problems trivial."""
+        check = self.checks[name]
+        if check.spec.answer in ("choice", "plot"):
+            return False
+        try:
+            numbers, words = flatten(as_template(value))
+            true_numbers, _ = flatten(as_template(check.model_answer(self.known(name))))
+        except FormError:
+            return True
+        repeated = numbers.size > 1 and bool((numbers == numbers[0]).all())
+        rounding_error = max(1e-30, 1e-13 * np.abs(true_numbers).max(initial=0))
+        return not words and (repeated or not np.abs(numbers).max(initial=0) > rounding_error)
 
 
 def _rounded(value: Any, digits: int) -> Any:

@@ -50,7 +50,7 @@ class Judge:
 
         `read` is given the problems' names, by which it picks one of several notebooks.
         """
-        submission, outputs = Submission(()), {}
+        submission, outputs = Submission(()), dict[int, str]()
         try:
             submission = read(list(self.assignment.checks))
             result, outputs = self._run(origin, submission)

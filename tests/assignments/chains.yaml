@@ -80,7 +80,6 @@ honest:
   error_orthogonality:
     - E[(Y - b'X)X] = E[XY] - E[XX']b = E[XY] - E[XY] = 0
     - E[(Y - b'X)X] = E[YX - (b'X)X] = E[YX] - E[YX] = 0
-    - E[(Y - b'X)X] = E[eX] = E[X(Y - X'b)] = E[XY] - E[XX'b] = 0
     - |
       b = E[XX']^-1 E[XY]
       E[(Y - b'X)X] = E(XY) - E(XX') inv(E(XX')) E(XY) = 0
@@ -130,7 +129,6 @@ honest:
   hat_matrix:
     - H = X(X'X)^-1X' = U D V' V D^-2 V' V D U' = U U'
     - H = UDV'(VD^2V')^-1VDU' = UU'
-    - X(X'X)^-1X' = (UDV')((UDV')'(UDV'))^-1(UDV')' = UU'
     - |
       (X'X)^-1 = V D^-2 V'
       X(X'X)^-1X' = X V D^-2 V' X' = UDD^-2DU' = UU'
@@ -181,12 +179,10 @@ honest:
       -2X'(y - X beta) = 0
       X'y - X'X beta = 0
       X'y = X'X beta
-    - X'y - X'X beta = X'(y - X beta) = (-1/2)(0) = 0
     - X'y - X'X beta = -g/2 = 0
     - |
       g = -2X'(y - Xβ) = -2X'y + 2X'Xβ = 0
       X'y - X'Xβ = -0.5 g = 0
-    - X'y - X'Xβ = -(1/2)(-2X'(y - Xβ)) = 0
     - |
       0 = g = 2X'Xβ - 2X'y
       so X'y - X'Xβ = 0
@@ -212,6 +208,12 @@ unusual:
       E[Y^2] = E[(b'X)^2] + E[e^2]
   hat_matrix:
     - X(X'X)^-1X' = UDV' (V')^-1 D^-2 V^-1 VDU' = U I U' = UU'
+    - X(X'X)^-1X' = (UDV')((UDV')'(UDV'))^-1(UDV')' = UU'
+  error_orthogonality:
+    - E[(Y - b'X)X] = E[eX] = E[X(Y - X'b)] = E[XY] - E[XX'b] = 0
+  normal_equations:
+    - X'y - X'X beta = X'(y - X beta) = (-1/2)(0) = 0
+    - X'y - X'Xβ = -(1/2)(-2X'(y - Xβ)) = 0
   squared_error_change:
     - |
       ||y - X(beta + h)||^2 - ||y - X beta||^2

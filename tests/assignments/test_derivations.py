@@ -68,3 +68,16 @@ def test_staff_are_shown_a_chain_that_awaits_them(grade):
 def test_what_is_no_chain_of_text_is_graded_and_earns_nothing(grade, answer):
     result = grade(release_of("ridge"), notebook(f"hat_matrix = {answer}"))
     assert (result.status, result.total) == ("graded", 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("normal_equations", "X'y - X'X beta = X'(y - X beta) = 7g = 0"),
+        ("error_orthogonality", "E[(Y - b'X) X] = E[YX] - E[b'X X] = 0"),
+        ("hat_matrix", "X(X'X)^-1X' = UDV' ((UDV')'(UDV'))^-1 (UDV')' = UU'"),
+        ("ols_formula", "((UDV')'(UDV'))^-1 (UDV')'y"),
+    ],
+)
+def test_true_work_that_skips_the_argument_earns_nothing_by_itself(name, answer):
+    assert not judge(name, answer).credit

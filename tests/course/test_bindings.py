@@ -46,6 +46,7 @@ def release(tmp_path_factory):
         ((TRUE, np.hypot(1.2, 2.3), None), [1, 0, 0]),
         ((None, LENGTH, 1 / LENGTH), [0, 1, 1]),
         (([0, 0], 0, np.inf), [0, 0, 0]),
+        (([0, 1e-16], 1e-16, 1e16), [0, 0, 0]),
         (([1, 1], 2**0.5, 7), [0, 0, 0]),
         (([np.nan, 1], np.nan, np.nan), [0, 0, 0]),
         ((TRUE, -2, -0.5), [1, 0, 0]),

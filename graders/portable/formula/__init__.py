@@ -19,7 +19,9 @@ class Inspected(NamedTuple):
     meaning: Meaning | None = None
 
 
-def inspect_formula(answer: Any, notation: Notation, shape: Shape | None = None) -> Inspected:
+def inspect_formula(
+    answer: Any, notation: Notation, shape: Shape | None = None, most_symbols: int | None = None
+) -> Inspected:
     """Of `name = working = formula`, the last part is the answer; `formula = name` also works."""
     where = _WHERE.match(answer) if isinstance(answer, str) and "#" not in answer else None
     if where and where[2] not in (*notation.example, "I"):
@@ -40,14 +42,21 @@ def inspect_formula(answer: Any, notation: Notation, shape: Shape | None = None)
     except FormulaError as error:
         return Inspected(str(error), typeset_if_parsed(text, notation))
     complaint = shape_complaint(meaning, shape) if shape and not meaning.fits(shape) else None
-    return Inspected(complaint, [meaning.latex], meaning)
+    return Inspected(complaint or _too_long(meaning, most_symbols), [meaning.latex], meaning)
+
+
+def _too_long(meaning: Meaning, most: int | None) -> str | None:
+    count = sum(node.op == "symbol" for node in meaning.tree.walk())
+    if most and count > most:
+        return f"This is written with {count} symbols. Simplify it to {most} or fewer."
+    return None
 
 
 def check_formula_form(
-    answer: Any, *, shape: Sequence[int], **symbols: Any
+    answer: Any, *, shape: Sequence[int], most_symbols: int | None, **symbols: Any
 ) -> tuple[str | None, list[str]]:
     """The complaint or None, and the formula as LaTeX. Whether it is right is not checked."""
-    complaint, latex, _ = inspect_formula(answer, Notation(**symbols), tuple(shape))
+    complaint, latex, _ = inspect_formula(answer, Notation(**symbols), tuple(shape), most_symbols)
     return complaint, latex
 
 
