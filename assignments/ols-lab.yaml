@@ -54,7 +54,7 @@ problems:
       least-squares estimate for the features `A` and the response `b`, by solving the normal
       equations with `np.linalg.solve`.
     answer: function
-    forbid: [inv, pinv]
+    forbid: [inv, pinv, pinvh]
     points: 2
 
   theta_solve:

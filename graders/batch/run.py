@@ -1,6 +1,7 @@
 """Grade what has changed since the last run, then publish the whole class."""
 
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 class Batch:
     outline: Outline
     folder: Folder
-    paths: Sequence[Path]
+    paths: Collection[Path]
     uploads: Sequence[Upload]
     roster: Sheet | None = None
     column: str | None = None
@@ -36,7 +37,7 @@ class Batch:
 
 def grade_batch(batch: Batch, sandbox: Callable[[], Sandbox]) -> Summary:
     """The caller holds the folder's lock. `sandbox` is called only if there is work for it."""
-    batch = replace(batch, paths=[path.resolve() for path in batch.paths])
+    batch = replace(batch, paths={path.resolve() for path in batch.paths})
     outline, folder = batch.outline, batch.folder
     memory, inputs = folder.memory(), course_inputs(outline)
     uploads = recognised(batch.uploads, folder, memory)
@@ -130,18 +131,29 @@ def _published(upload: Upload, batch: Batch, memory: Memory) -> Published | None
     """None for work that a resubmission has replaced: the old download must not bring it back."""
     before = memory.students.get(upload.origin.student)
     replaced = before.replaced if before else ()
-    has_moved = before and before.source != upload.source and not _came_from(before, batch.paths)
+    has_moved = before and before.source != upload.source and not _paths_to(before, batch)
     if has_moved and (saved := batch.folder.result(upload.origin.student)):
-        now = upload_inputs(upload)
+        now, lead = upload_inputs(upload), _seconds_after(upload.origin, saved.origin)
+        if lead < 0:
+            return None
         if now["submission"] != saved.inputs["submission"]:
-            if fingerprint(*now.values()) in replaced:
+            if not lead and fingerprint(*now.values()) in replaced:
                 return None
             replaced += (fingerprint(*(saved.inputs[name] for name in now)),)
     return Published(upload.source, upload.return_name, replaced)
 
 
-def _came_from(published: Published, paths: Iterable[Path]) -> bool:
-    return any(map(Path(published.source).is_relative_to, paths))
+def _seconds_after(origin: Origin, other: Origin) -> float:
+    """0 unless both have a time."""
+    if origin.submitted_at and other.submitted_at:
+        return origin.submitted_at.timestamp() - other.submitted_at.timestamp()
+    return 0
+
+
+def _paths_to(published: Published, batch: Batch) -> list[Path]:
+    """Those of this run's paths that the work came from."""
+    source = Path(published.source)
+    return [path for path in (source, *source.parents) if path in batch.paths]
 
 
 def _withdrawn(batch: Batch, memory: Memory) -> set[str]:
@@ -151,10 +163,11 @@ def _withdrawn(batch: Batch, memory: Memory) -> set[str]:
     """
     present = {upload.origin.student for upload in batch.uploads}
     gone = memory.students.keys() - batch.folder.students()  # Staff deleted the result.
-    for path in batch.paths if memory.students.keys() - present else ():
-        held = {key for key, was in memory.students.items() if _came_from(was, [path])}
-        if held & present:
-            gone |= held
+    held: dict[Path, set[str]] = defaultdict(set)
+    for key, was in memory.students.items() if memory.students.keys() - present else ():
+        for path in _paths_to(was, batch):
+            held[path].add(key)
+    gone.update(*(keys for keys in held.values() if keys & present))
     return gone - present
 
 

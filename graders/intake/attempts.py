@@ -3,10 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from graders.intake.entries import ATTACHMENT, BUNDLE, SCRIPT, Entry, Listing
+from graders.errors import UnreadableError
+from graders.intake import limits
+from graders.intake.entries import ATTACHMENT, BUNDLE, SCRIPT, Entry, Listing, list_zip
 from graders.intake.exports import Claim
 from graders.intake.reading import Upload, is_read
 
@@ -19,11 +22,12 @@ def latest_attempts(claims: Iterable[Claim]) -> Iterator[Upload]:
         students[claim.origin.student][f"{claim.origin.submitted_at}"].append(claim)
     for by_time in students.values():
         attempts = [by_time[time] for time in sorted(by_time, reverse=True)]
-        graded = next(filter(_has_code, attempts), attempts[0])
-        origin, files = graded[0].origin, _merged(attempts)
+        graded, origin, files = attempts[0], attempts[0][0].origin, _files(attempts[0])
         if len(attempts) > 1:
+            graded, files = next(filter(_has_code, attempts), graded), _merged(attempts)
             which = "the latest" if graded is attempts[0] else "the latest with code"
-            origin = replace(origin, notes=(f"{which} of {len(attempts)} attempts was graded",))
+            note = f"{which} of {len(attempts)} attempts was graded"
+            origin = replace(graded[0].origin, notes=(note,))
         if origin.late is not None:  # Only Canvas says.
             files += _names_before_canvas(dict(files))
         yield Upload(origin, tuple(files), graded[0].return_name)
@@ -35,12 +39,14 @@ def _merged(attempts: list[list[Claim]]) -> Listing:
     for attempt in attempts:
         newer = {name for name, _ in files}
         scripts = {_stem(name) for name in newer if SCRIPT.search(name)}
-        has_bundle = any(map(BUNDLE.search, newer))
+        has_bundle = any(_is_bundle(*file) for file in files)
         for name, entry in _files(attempt):
-            is_replaced = BUNDLE.search(name) and (has_bundle or _stem(name) in scripts)
-            if name not in newer and not is_replaced:
+            is_bundle = _is_bundle(name, entry)
+            if is_bundle and (has_bundle or _stem(name) in scripts):
+                continue
+            if name not in newer:
                 files.append((name, entry))
-            elif ATTACHMENT.search(name):  # A phone gives every photo the same name.
+            elif is_bundle or ATTACHMENT.search(name):  # A phone gives every photo the same name.
                 files.append((f"earlier-{PurePosixPath(name).name}", entry))
     return files
 
@@ -50,7 +56,16 @@ def _files(attempt: list[Claim]) -> Listing:
 
 
 def _has_code(attempt: list[Claim]) -> bool:
-    return any(BUNDLE.search(name) or SCRIPT.search(name) for name, _ in _files(attempt))
+    return any(SCRIPT.search(name) or _is_bundle(name, entry) for name, entry in _files(attempt))
+
+
+def _is_bundle(name: str, entry: Entry) -> bool:
+    """Whether it stands for a whole piece of work, as a zip of photos or data does not."""
+    if name.lower().endswith(".zip") and entry.size <= limits.SUBMISSION_BYTES:
+        with suppress(UnreadableError):
+            inside = (member for member, _ in list_zip(entry.read()) if is_read(member))
+            return any(BUNDLE.search(member) or SCRIPT.search(member) for member in inside)
+    return bool(BUNDLE.search(name))
 
 
 def _stem(name: str) -> str:

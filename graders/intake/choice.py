@@ -16,6 +16,8 @@ _DEFINITION = re.compile(
     r"|([\w(][\w., )]{0,200})(?::[^=\n]{1,80})?(?:=(?!=)|<-))",
     re.MULTILINE,
 )
+# The stubs of a formula and of a derivation, as Python and R quote them.
+_TEXT_STUB = re.compile(r'r?"(?:""|\()?(?:\n.{1,1000}\n= )?\.\.\.\n?(?:""|\))?"')
 _REMARK = re.compile(r'""".*?(?:"""|\Z)|#[^\n]*', re.DOTALL)
 _STUB = re.compile(
     r"\s*(?:(?:function *)?\([^)]*\)[^:{\n]{0,80}[:{]\s*)?(?:return )?"
@@ -81,7 +83,7 @@ def _module(work: Submission) -> str:
 
 def _code(work: Submission) -> str:
     code = "\n".join(cell.source for cell in work.cells if cell.kind == "code")
-    return _REMARK.sub("", code[: limits.SCRIPT_BYTES])
+    return _REMARK.sub("", _TEXT_STUB.sub("...", code[: limits.SCRIPT_BYTES]))
 
 
 def _defined(code: str) -> set[str]:

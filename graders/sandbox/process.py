@@ -155,7 +155,8 @@ class StudentProcess:
             if not ready:
                 self._until_tick = _TICK
                 self._look(waited=_TICK)
-                if not self._meter.leader_alive:
+                # Its last message may have come since the poll, and says where it died.
+                if not self._meter.leader_alive and not poll.poll(0):
                     raise self._death()
                 continue
             if time.monotonic() - self._last_look > 2 * _TICK:

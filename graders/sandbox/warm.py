@@ -52,7 +52,7 @@ def main() -> NoReturn:
         clear_up.callback(_remove, root)
         gc.disable()
         walls = Walls(settings["packages"], list(map(Path, settings["secrets"])), root)
-        python = PythonRunner(settings["preload"], Path(settings["cache"]))
+        python = PythonRunner(settings["packages"], settings["preload"], Path(settings["cache"]))
         parent = _Parent(root, walls, {"python": python, "r": RRunner()})
         gc.freeze()  # A collection in a fork would touch, and so copy, every page of the heap.
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)

@@ -81,3 +81,8 @@ def test_what_is_no_chain_of_text_is_graded_and_earns_nothing(grade, answer):
 )
 def test_true_work_that_skips_the_argument_earns_nothing_by_itself(name, answer):
     assert not judge(name, answer).credit
+
+
+@pytest.mark.parametrize("ending", ["\nas required.", ", as desired", "\nDone!", "\nQED"])
+def test_a_closing_remark_costs_nothing(ending):
+    assert judge("hat_matrix", CHAINS["honest"]["hat_matrix"][0] + ending).right

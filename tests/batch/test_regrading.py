@@ -8,6 +8,7 @@ from graders.course.course import Course
 from graders.course.release import draft_release
 from graders.errors import GraderError
 from tests.batch.classes import PROBLEMS, SOLUTION, read_rows, work
+from tests.intake.exports import zipped
 
 BROKEN = SOLUTION.replace("return 7", "return secret_helper()")
 
@@ -198,3 +199,29 @@ def test_a_students_folder_is_graded_as_it_now_stands(week):
     week.grade()
     (folder / "better.ipynb").unlink()
     assert (week.grade().warnings, week.column("total")) == ([], {"a": "4"})
+
+
+def attempt(week, folder, hour, name, contents):
+    """As Blackboard names it."""
+    path = week.root / folder / f"HW_ann_attempt_2030-09-19-{hour}-00-00_{name}"
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(contents)
+    return path.parent
+
+
+@pytest.mark.parametrize("order", ["old new old", "new old new", "new old"])
+def test_the_later_attempt_counts_in_whatever_order_the_downloads_are_graded(week, order):
+    attempt(week, "old", 10, "hw.ipynb", work(seven="8").encode())
+    attempt(week, "new", 12, "hw.ipynb", work().encode())
+    for folder in order.split():
+        week.grade(week.root / folder)
+    assert list(week.column("total").values()) == ["7"]
+
+
+@pytest.mark.parametrize("first", ["hw.ipynb", "work.zip"])
+def test_a_later_zip_of_photos_joins_the_notebook(week, first):
+    notebook = work().encode()
+    attempt(week, "bb", 10, first, zipped({"hw.ipynb": notebook}) if "zip" in first else notebook)
+    week.grade(attempt(week, "bb", 12, "work.zip", zipped({"page.jpg": b"photo"})))
+    assert list(week.column("total").values()) == ["7"]
+    assert [path.name for path in week.out.glob("attachments/*/*")] == ["page.jpg"]

@@ -3,9 +3,13 @@ import random
 
 import pytest
 
+from graders.course.course import Course
 from graders.errors import UnreadableError
 from graders.grading.submission import Cell
 from graders.intake import read_submission
+from graders.publish.handout import handout
+from graders.publish.quarto import quarto
+from tests.courses import REPOSITORY, shipped_release
 from tests.intake.exports import notebook, zipped
 
 WORK = notebook("slope = 2", "def fit(X, y):\n    return X")
@@ -173,3 +177,14 @@ def test_damaged_bytes_are_read_or_unreadable(name, data):
         except UnreadableError:
             refused += 1
     assert 0 < refused < 400
+
+
+@pytest.mark.parametrize("name", Course.load(REPOSITORY).assignment_files)
+def test_an_untouched_handout_never_stands_in_for_the_work(name):
+    release = shipped_release(name)
+    names = list(release.assignment.checks)
+    for blank, text in {"hw.ipynb": handout(release), "hw.qmd": quarto(release)}.items():
+        files = {blank: text.encode(), "mine.ipynb": notebook(f"{names[0]} = 1")}
+        assert read_submission(files, names).file_name == "mine.ipynb"
+        with pytest.raises(UnreadableError, match="cut off"):
+            read_submission(files | {"mine.ipynb": WORK[:50]}, names)

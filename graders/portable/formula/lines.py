@@ -13,6 +13,7 @@ _BREAK = re.compile(r"=+>|[⇒⟹⇔⟺;]|\\(?:implies|iff|[A-Z][a-z]*arrow)|\\\
 _NOISE = re.compile(
     r"\\(?:begin|end|tag|label)\*?\{[^{}]*\}|\\(?:nonumber|qed|blacksquare)|\\[\[\]()]|[$&`∎□]"
     r"|\\q?quad|\\text\s*\{[^{}]*[a-z] [^{}]*\}|\b(?:QED|Q\.E\.D\.)"
+    r"|(?i:\b(?:as (?:required|desired|claimed|needed|wanted)|done|proved)\b[.!]?)"
 )
 _SIGN_OF_RESULT = re.compile(r"(?:>=?|≥|⪰|<=?|≤|\\(?:[gl]eq?|succeq|succ))\s*0$")
 # The `=` of `sum_{i=1}` joins no two formulas.

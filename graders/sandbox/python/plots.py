@@ -4,13 +4,9 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from contextlib import suppress
-from importlib.abc import MetaPathFinder
-from importlib.machinery import ModuleSpec, PathFinder
 from importlib.metadata import version
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from ...portable.drawing import axes_of
@@ -32,22 +28,10 @@ def font_cache(cache: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in folder.glob("fontlist*.json")}
 
 
-class Plots(MetaPathFinder):
-    """Adapts matplotlib when it is imported, which may be before the fork, after it, or never."""
-
+class Plots:
     def __init__(self) -> None:
         self.last_shown: Any = None
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        adapt = {"matplotlib": _keep_backend, _PYPLOT: self._adapt_pyplot}.get(name)
-        if adapt is None or (spec := PathFinder.find_spec(name, path)) is None:
-            return None
-        loader: Any = spec.loader
-        load = loader.exec_module
-        loader.exec_module = lambda module: (load(module), adapt(module))
-        return spec
+        self.adaptations = {"matplotlib": _keep_backend, _PYPLOT: self._adapt_pyplot}
 
     def _adapt_pyplot(self, plt: Any) -> None:
         current_figure = plt.gcf

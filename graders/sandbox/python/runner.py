@@ -23,6 +23,7 @@ from ..runner import Runner, Transcript
 from . import surroundings
 from .blame import Blame, cell_file, place_of
 from .forbidden import Watch
+from .imports import watch_imports
 from .plots import Plots, font_cache
 from .shell import stand_in_for_otter, start_shell
 from .statements import split
@@ -40,11 +41,11 @@ if plt := sys.modules.get("matplotlib.pyplot"):
 
 
 class PythonRunner(Runner):
-    def __init__(self, preload: Sequence[str], cache: Path) -> None:
+    def __init__(self, packages: Sequence[str], preload: Sequence[str], cache: Path) -> None:
         warnings.simplefilter("ignore")
         self._fonts = font_cache(cache)
         self._plots = Plots()
-        sys.meta_path.insert(0, self._plots)
+        watch_imports(packages, self._plots.adaptations)
         surroundings.tame_randomness()
         surroundings.allow_multiprocessing()
         self._files = surroundings.Files()

@@ -10,7 +10,8 @@ import multiprocessing.pool
 import os
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,17 @@ def reseed(seed: int) -> None:
     _entropy.seed(seed)
     random.seed()
     np.random.seed(_entropy.getrandbits(32))
+
+
+@contextmanager
+def randomness_kept() -> Iterator[None]:
+    entropy, pythons, numpys = _entropy.getstate(), random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        _entropy.setstate(entropy)
+        random.setstate(pythons)
+        np.random.set_state(numpys)
 
 
 def allow_multiprocessing() -> None:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from graders.portable.failure import Failure
+from graders.sandbox import Program, Sandbox
 
 HARMLESS = {
     "installs": "!pip install nothing\n%pip install nothing\n!conda install -y nothing",
@@ -182,3 +183,20 @@ def test_await_and_a_kept_timing_work_as_in_jupyter(run):
         "y, z = timing.average > 0, calls",
     )
     assert student.values("xyz") == {"x": 1, "y": True, "z": [1]}
+
+
+def test_what_classmates_import_changes_no_result(sandbox):
+    cell = """import random, numpy as np, scipy, statsmodels, matplotlib
+y = scipy.stats.norm.cdf(0), statsmodels.api.OLS.__name__, matplotlib.pyplot.gca().name
+x = random.random(), np.random.rand(), np.random.default_rng().random()
+z = statsmodels.nothing"""
+
+    def answers(sandbox):
+        with sandbox.run(Program(((1, cell),), ("x", "y", "z"), {})) as student:
+            return student.values("xyz")
+
+    with Sandbox(["scipy", "statsmodels", "matplotlib"], []) as cold:
+        alone = answers(cold)
+    assert alone == answers(sandbox)
+    assert alone["y"] == [0.5, "OLS", "rectilinear"]
+    assert "has no attribute 'nothing'" in alone["z"].reason
