@@ -99,7 +99,8 @@ class Publication:
             "Grades": f"{root / 'grades.csv'}",
             "Feedback": f"{root / 'feedback'}",
             "Report": f"{root / 'report.html'}",
-            "Marks": f"{root / 'marks.csv'}" + (f" ({waiting} to mark)" if waiting else ""),
+            "Marks": f"{root / 'marks.csv'}"
+            + (f" (students to mark: {waiting})" if waiting else ""),
         }
         gradebook = self._write_gradebook(roster, column)
         origins = (seat.origin for seat in register.seats)

@@ -30,6 +30,8 @@ class Register:
         named = by_alias(self.seats) if outline.spec.extensions else {}
         self._extended = {name: named.get(alias(name), []) for name in outline.spec.extensions}
         self._shared = dict(self._shared_extensions())
+        # Only a roster shows that there is no such student, and so that a name may be mistyped.
+        self._unclaimed = [name for name, seats in self._extended.items() if roster and not seats]
 
     def _shared_extensions(self) -> Iterator[tuple[Seat, str]]:
         for name, seats in self._extended.items():
@@ -56,6 +58,8 @@ class Register:
             self.slip_days.ask(seat, days, timed=late.days is not None)
         holds = [*self.marking.faults.get(seat, ()), self._shared.get(seat, "")]
         holds.append(seat.doubt if seat.row is None else "")
+        if late.days and self._unclaimed and not said:
+            holds.append(f"It is late, and the extension for `{self._unclaimed[0]}` may be theirs.")
         return grade_of(self.outline, result, marks, late, seat.person).held(*filter(None, holds))
 
     def warnings(self) -> Iterator[str]:

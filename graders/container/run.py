@@ -6,8 +6,10 @@ import secrets
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from graders.container.image import ensure_image, find_engine
 from graders.container.mounts import HOST, Mounts, inside
@@ -76,13 +78,22 @@ def _relay(engine: str, options: list[str]) -> int:
     """Run the container, and show its output with paths as the caller knows them."""
     name = f"homework-grader-{secrets.token_hex(6)}"
     command = [engine, "run", "--rm", f"--name={name}", *options]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
-        assert process.stdout
+    pipe = subprocess.PIPE
+    with (
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as process,
+        ThreadPoolExecutor(1) as aside,
+    ):
+        assert process.stdout and process.stderr
+        aside.submit(_pass_on, process.stderr, sys.stderr.buffer)
         try:
-            while chunk := os.read(process.stdout.fileno(), 2**16):
-                sys.stdout.buffer.write(chunk.replace(f" {HOST}/".encode(), b" /"))
-                sys.stdout.buffer.flush()
+            _pass_on(process.stdout, sys.stdout.buffer)
         except BaseException:  # A container outlives an interrupted client.
             subprocess.run([engine, "stop", name], capture_output=True)
             raise
     return process.returncode
+
+
+def _pass_on(source: IO[bytes], target: IO[bytes]) -> None:
+    while chunk := os.read(source.fileno(), 2**16):
+        target.write(chunk.replace(f" {HOST}/".encode(), b" /"))
+        target.flush()

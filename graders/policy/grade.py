@@ -45,7 +45,8 @@ class Grade:
             for name, mark in self.marks.items()
             if not (name in result.problems and result.problems[name].rubric)
         ]
-        said = (result.reason, *self.holds, *result.flags, self.late.note, *overrides)
+        late_note = self.late.note if result.status == "graded" else ""
+        said = (result.reason, *self.holds, *result.flags, late_note, *overrides)
         return [note for note in dict.fromkeys((*said, *result.origin.notes)) if note]
 
     def held(self, *reasons: str) -> "Grade":

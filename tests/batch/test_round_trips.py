@@ -186,3 +186,10 @@ def test_a_moodle_groups_page_cannot_go_to_the_participant_with_its_number(week)
     [packed] = zipfile.ZipFile(week.out / "feedback.zip").namelist()
     assert packed.startswith("Test Student 4_504")
     assert any("Team A_503" in warning for warning in summary.warnings)
+
+
+def test_a_mistyped_extension_keeps_late_scores_out_of_the_gradebook(week):
+    week.write(f"{DUE}\ndrop: why\nextensions: {{tset1@example.edu: 5}}", POLICY)
+    export = exported(week, "blackboard", work())
+    assert "may be theirs" in week.grade(export.download, roster=export.gradebook).troubles[0]
+    assert filled(week, export) == [""]

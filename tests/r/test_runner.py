@@ -167,3 +167,15 @@ def test_without_ggplot2_the_fault_is_ours(run, monkeypatch, tmp_path):
     monkeypatch.setattr(launcher, "_environment", lambda root: usual(root) | no_library)
     with pytest.raises(GraderError, match="uses ggplot2, which is not installed"):
         run(chunk)
+
+
+@pytest.mark.parametrize(
+    "folder", ["data", "~/Downloads", "C:/Users/me", "https://example.invalid"]
+)
+def test_readr_finds_the_assignments_file_too(run, folder):
+    elsewhere = 'dir.create("out"); readr::write_csv(data.frame(v = 9), "out/a.csv")'
+    read = f'x <- sum(readr::read_csv("{folder}/a.csv")$v)'
+    student = run(elsewhere, read, data={"a.csv": b"v\n1\n2\n"})
+    if any("no package called" in fault.reason for fault in student.faults):
+        pytest.skip("readr is not installed")
+    assert student.values("x") == {"x": 3}

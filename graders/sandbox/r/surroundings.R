@@ -5,6 +5,7 @@ open_file <- file
 scratch <- getwd()
 seed <- 0
 given_files <- character()
+said_to_exist <- character()
 installed <- list.files(.libPaths())
 mentioned <- character()
 absent <- character()
@@ -13,7 +14,7 @@ options(keep.parse.data = FALSE)
 move_in <- function(files, start) {
   given_files <<- structure(file.path(scratch, files), names = base_name(as.character(files)))
   seed <<- start
-  for (name in c("file", "gzfile", "url", "file.exists")) redirect(name)
+  for (name in c("file", "gzfile", "url", "file.exists", "normalizePath")) redirect(name)
   attach(stand_ins, name = "grader", warn.conflicts = FALSE)
   reseed()
 }
@@ -42,6 +43,9 @@ redirect <- function(name) {
     given <- list(...)
     mode <- c(given$open, if (length(given) > 1) given[[2]], "")[[1]]
     if (!length(given) || grepl("^[wa]", mode)) return(original(...))
+    # readr normalises a path before it reads or writes, but asks first only before it reads.
+    if (name == "normalizePath" && !identical(given[[1]], said_to_exist)) return(original(...))
+    if (name == "file.exists") said_to_exist <<- given[[1]]
     found <- found_file(given[[1]])
     if (identical(found, given[[1]])) original(...) else do.call(reader, c(found, given[-1]))
   })
