@@ -53,7 +53,7 @@ def _too_long(meaning: Meaning, most: int | None) -> str | None:
 
 
 def check_formula_form(
-    answer: Any, *, shape: Sequence[int], most_symbols: int | None, **symbols: Any
+    answer: Any, *, shape: Sequence[int], most_symbols: int | None = None, **symbols: Any
 ) -> tuple[str | None, list[str]]:
     """The complaint or None, and the formula as LaTeX. Whether it is right is not checked."""
     complaint, latex, _ = inspect_formula(answer, Notation(**symbols), tuple(shape), most_symbols)
