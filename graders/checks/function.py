@@ -48,7 +48,7 @@ class FunctionCheck(Check[FunctionSpec]):
 
     @cached_property
     def argument_lists(self) -> list[list[Plain]]:
-        """What a student's function is called on: one list for all, so that it is encoded once."""
+        """What a student's function is called on."""
         # Shown cases go first, so that what they return cannot carry a scored instance back.
         return [list(self._arguments(case).values()) for case in self.shown + self.scored]
 

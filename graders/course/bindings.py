@@ -142,11 +142,11 @@ class Bindings:
             return False
         try:
             numbers, words = flatten(as_template(value))
-            true_numbers, _ = flatten(as_template(check.model_answer(self.known(name))))
+            true, _ = flatten(as_template(check.model_answer(self.known(name))))
         except FormError:
             return True
         repeated = numbers.size > 1 and bool((numbers == numbers[0]).all())
-        rounding_error = max(1e-30, 1e-13 * np.abs(true_numbers).max(initial=0))
+        rounding_error = max(1e-30, 1e-13 * np.abs(true[np.isfinite(true)]).max(initial=0))
         return not words and (repeated or not np.abs(numbers).max(initial=0) > rounding_error)
 
 

@@ -91,13 +91,14 @@ class View:
         return not self.is_final and (may_be_guessed or self.level == "receipt")
 
     def _problem(self, name: str, problem: ProblemResult) -> ProblemResult:
-        verdict, score = problem.verdict, problem.score
+        verdict, score, written = problem.verdict, problem.score, problem.written
         # These depend on no key: nothing was answered, or it is not one of the options.
         is_unread = verdict.credit == 0 and not verdict.mistake and verdict.behaviour is None
         is_void = verdict.unanswered or (problem.kind == "choice" and is_unread)
-        if not (is_void or problem.written is not None):
+        if not (is_void or problem.kind == "written"):
             if self._is_withheld(name):
-                verdict, score = _WITHHELD, None
+                verdict, score, written = _WITHHELD, None, None
             elif self.level == "scores":
                 verdict = Verdict(verdict.credit)
-        return problem.model_copy(update={"verdict": verdict, "score": score, "rubric": None})
+        shown = {"verdict": verdict, "score": score, "written": written, "rubric": None}
+        return problem.model_copy(update=shown)

@@ -140,3 +140,19 @@ def test_an_extension_runs_for_as_long_as_work_is_on_time(site):
         site.act(f"students/{client.member.pk}", extend="", due=due.isoformat())
     site.act("publish")
     assert site.hand_in(site.one, work()) and not site.hand_in(site.two, work())
+
+
+def test_a_derivation_may_await_staff_and_keeps_to_the_feedback_level(site):
+    problem = "problems:\n  gram: {ask: Expand it., answer: derivation, points: 1}\n"
+    chain = "(Xw)'(Xw) = ||Xw||^2 = w'X'Xw"
+    site.edit("assignments/hw.yaml", "problems:\n", problem)
+    reference = f'@problem(regression)\ndef gram(X, w):\n    return "{chain}"\n\n@problem\n'
+    site.edit("solutions/hw.py", "@problem\ndef best_model", f"{reference}def best_model")
+    site.act("regrade")
+    unusual = chain.replace("||Xw||^2", "trace(X w w'X')")
+    attempt = site.hand_in(site.one, work(more=f"gram = {unusual!r}"))
+    assert "could not follow" in seen(site, attempt)
+    site.set_up(feedback="scores")
+    assert "could not follow" not in seen(site, attempt)
+    marking = site.staff.get(f"/staff/assignments/hw/mark/gram/{attempt.member.pk}/")
+    assert "trace(X w" in marking.text
