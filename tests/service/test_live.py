@@ -44,7 +44,7 @@ def test_crashes_lose_nothing_and_a_backup_restores(tmp_path, cluster):
         staff = restored.staff
         assert staff.open("/staff/assignments/hw/grades.csv").text.startswith(grades)
         assert "time.sleep" in staff.open(f"/staff/receipts/{uploads[0].receipt}/").text
-        receipt = staff.hand_in("hw", course.work())
+        receipt = staff.hand_in("hw", course.work(more="# A new file, so no double click."))
         assert receipt > max(rows) and "7 of 10" in staff.watch(receipt)
 
 
