@@ -45,7 +45,8 @@ class PythonRunner(Runner):
         warnings.simplefilter("ignore")
         self._fonts = font_cache(cache)
         self._plots = Plots()
-        watch_imports(packages, self._plots.adaptations)
+        adaptations = self._plots.adaptations | {"threadpoolctl": surroundings.do_without_proc}
+        watch_imports(packages, adaptations)
         surroundings.tame_randomness()
         surroundings.allow_multiprocessing()
         self._files = surroundings.Files()

@@ -75,6 +75,11 @@ def allow_multiprocessing() -> None:
     vars(os).update(cpu_count=lambda: 2, process_cpu_count=lambda: 2)
 
 
+def do_without_proc(threadpoolctl: object) -> None:
+    """scikit-learn needs it, and Landlock can open /proc/self to no worker that is forked later."""
+    vars(threadpoolctl).update(_HAS_PROCFS=False)
+
+
 class Files:
     """A path from another computer, or a URL, leads to the given file of the same name."""
 

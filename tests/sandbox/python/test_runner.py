@@ -116,6 +116,16 @@ def test_processes_work_within_the_limits(run):
     assert student.values("xyz") == {"x": [2, 3], "y": [2, 3], "z": "1\n"}
 
 
+def test_scikit_learn_works_in_a_students_own_workers(run):
+    student = run(
+        "import concurrent.futures, multiprocessing\nfrom sklearn.cluster import KMeans",
+        "def g(k): return len(set(KMeans(k).fit_predict([[0], [5], [9]])))",
+        "with multiprocessing.Pool() as pool: x = pool.map(g, [1, 2])",
+        "with concurrent.futures.ProcessPoolExecutor() as pool: y = list(pool.map(g, [3]))",
+    )
+    assert student.values("xy") == {"x": [1, 2], "y": [3]}
+
+
 MODELS = """import numpy as np, scipy.linalg, statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
 X, v = np.array([[1.0], [2], [4]]), [1, 2, 3]
