@@ -39,19 +39,20 @@ class Watch:
             return function(*arguments)
 
     def note(self, name: str, caller: FrameType | None) -> None:
-        if self.found or caller is None or name not in self._names:
-            return
-        # An answer that is only another name for the library's function is called from here.
-        if self._blame.is_students(caller) or caller.f_code is Watch.call.__code__:
+        if not self.found and name in self._names and caller and self._is_direct(caller):
             reason = f"it calls `{name}`, which this problem asks you to do without"
             self.found = self._blame.locate(reason, traceback.walk_stack(caller))
+
+    def _is_direct(self, caller: FrameType) -> bool:
+        """An answer that is only another name for the library's function is called from here."""
+        return self._blame.is_students(caller) or caller.f_code is Watch.call.__code__
 
     def _profile(self, frame: FrameType, event: str, function: Any) -> None:
         if event == "c_call":
             self.note(getattr(function, "__name__", ""), frame)
         elif event == "call" and (name := frame.f_code.co_name) in self._names:
             caller = None if self._blame.is_students(frame) else frame.f_back
-            while caller and not self._blame.is_students(caller) and _passes_on(caller, name):
+            while caller and not self._is_direct(caller) and _passes_on(caller, name):
                 caller = caller.f_back
             self.note(name, caller)
 
@@ -78,7 +79,8 @@ class _WatchedUfunc:
 
 
 def _passes_on(frame: FrameType, name: str) -> bool:
-    """Whether a library's frame is only a decorator of `name`, or another spelling of it."""
-    enclosed = (frame.f_locals.get(variable) for variable in frame.f_code.co_freevars)
-    decorates = any(inspect.isroutine(value) and value.__name__ == name for value in enclosed)
-    return decorates or frame.f_code.co_name in _SPELLINGS
+    """Whether a library's frame was handed `name`, as a decorator or `pipe` is, or respells it."""
+    code = frame.f_code
+    given = map(frame.f_locals.get, (*code.co_freevars, *code.co_varnames[: code.co_argcount]))
+    was_handed = any(inspect.isroutine(value) and value.__name__ == name for value in given)
+    return was_handed or code.co_name in _SPELLINGS

@@ -126,7 +126,7 @@ def test_scikit_learn_works_in_a_students_own_workers(run):
     assert student.values("xy") == {"x": [1, 2], "y": [3]}
 
 
-MODELS = """import numpy as np, scipy.linalg, statsmodels.api as sm
+MODELS = """import numpy as np, pandas as pd, scipy.linalg, statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
 X, v = np.array([[1.0], [2], [4]]), [1, 2, 3]
 model, fit = LinearRegression().fit(X, v), sm.OLS(v, X).fit()
@@ -148,6 +148,8 @@ from scipy.special import expit as squash"""
         ("np.matrix(X.T @ X).I", "inv", "cell 2, line 2"),
         ("np.matrix(X.T @ X) ** -1", "inv", "cell 2, line 2"),
         ("np.linalg.matrix_power(X.T @ X, -1)", "inv", "cell 2, line 2"),
+        ("pd.DataFrame(X.T @ X).pipe(np.linalg.inv)", "inv", "cell 2, line 2"),
+        ("np.apply_along_axis(np.linalg.norm, 0, X)", "norm", "cell 2, line 2"),
         ("np.logaddexp(X, X)", "logaddexp", "cell 2, line 2"),
         ("np.logaddexp.reduce(X)", "logaddexp", "cell 2, line 2"),
         ("squash(X)", "expit", "cell 2, line 2"),
