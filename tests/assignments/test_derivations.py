@@ -83,6 +83,21 @@ def test_true_work_that_skips_the_argument_earns_nothing_by_itself(name, answer)
     assert not judge(name, answer).credit
 
 
+@pytest.mark.parametrize(
+    ("line", "is_true"),
+    [
+        ("v' hess_beta(||y - X beta||^2) v", True),
+        ("v' ∇²_β ||y - X beta||^2 v", True),
+        ("v' grad_beta(2 X'X beta - 2 X'y) v", True),
+        ("grad_beta(2 v'X'X beta)' v", True),
+        ("v' grad_beta(X'X beta - X'y) v", False),
+    ],
+)
+def test_a_derivative_may_be_one_factor_of_a_product(line, is_true):
+    verdict = judge("hessian_form", f"v'Hv = {line} = 2 v'X'Xv = 2 ||Xv||^2")
+    assert verdict.credit == is_true
+
+
 @pytest.mark.parametrize("ending", ["\nas required.", ", as desired", "\nDone!", "\nQED"])
 def test_a_closing_remark_costs_nothing(ending):
     assert judge("hat_matrix", CHAINS["honest"]["hat_matrix"][0] + ending).right

@@ -34,7 +34,8 @@ def tokenise(text: str, symbols: tuple[str, ...], named: Named = ()) -> tuple[st
 
 
 @lru_cache(maxsize=4096)
-def parse(tokens: tuple[str, ...], symbols: tuple[str, ...]) -> Node:
+def parse(tokens: tuple[str, ...], symbols: tuple[str, ...], narrow: bool = False) -> Node:
+    """A `∇` reaches over the whole product after it or, if `narrow`, over one factor."""
     from pyparsing import ParseBaseException
 
     depths = [0, *accumulate((token in "([{") - (token in ")]}") for token in tokens)]
@@ -44,7 +45,7 @@ def parse(tokens: tuple[str, ...], symbols: tuple[str, ...]) -> Node:
         raise FormulaError(_TOO_DEEP)
     spaced = " ".join(tokens)
     try:
-        tree: Node = _grammar().parse_string(spaced, parse_all=True)[0]
+        tree: Node = _grammar(narrow).parse_string(spaced, parse_all=True)[0]
     except ParseBaseException as error:
         rest = re.sub("[§#$ ]", "", spaced[error.loc :])[:20]
         where = f"from `{rest}` on" if rest else "to its end: something is missing"
@@ -94,7 +95,7 @@ def _diagonals_by_entry(node: Node, in_diag: bool = False) -> Node:
 
 
 @cache
-def _grammar() -> Any:
+def _grammar(narrow: bool) -> Any:
     import pyparsing as pp
 
     def token(pattern: str, build: Callable[[str], Any]) -> Any:
@@ -126,13 +127,14 @@ def _grammar() -> Any:
     factor = rule(atom + postfixes, lambda base, *after: reduce(lambda a, f: f(a), after, base))
     index = token(r"_ (?:[{(] )?[$§]\w+(?: = [01])?(?: [})])?", lambda text: text)
     limit = pp.Opt(skip(r"\^") - atom)
+    differentiated = group | factor if narrow else term
     atom <<= (
         leaf
         | group
         | rule(skip(r"#exp \^") - exponent, lambda power: apply("exp", power))
         | rule(pp.Regex(r"#\w+") - (arguments | factor), _call)
         | rule(skip("∑") - index - limit - term, _sum)
-        | rule(skip("∇") - limit - pp.Opt(index) - limit - term, _gradient)
+        | rule(skip("∇") - limit - pp.Opt(index) - limit - differentiated, _gradient)
         | rule(skip("÷") - atom - atom, lambda above, below: apply("divide", above, below))
         | rule(skip("<") - total - skip(",") - total - skip(">"), _inner)
     )

@@ -1,9 +1,11 @@
 """Settle what a formula means, from its spelling and its shapes and never from the answer."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -34,9 +36,9 @@ class Notation:
     def evaluation(self, reading: Reading, matrices: dict[str, Array]) -> Evaluation:
         return Evaluation(matrices, reading, self.random, self.variable)
 
-    def parse(self, text: str) -> Node:
+    def parse(self, text: str, narrow: bool = False) -> Node:
         symbols = tuple(self.example)
-        return parse(tokenise(text, symbols, self.named), symbols)
+        return parse(tokenise(text, symbols, self.named), symbols, narrow)
 
 
 @lru_cache(maxsize=256)
@@ -87,9 +89,8 @@ class Meaning:
 @lru_cache(maxsize=4096)
 def read(text: str, notation: Notation, shape: Shape | None = None) -> Meaning:
     """The likeliest reading that has this shape; failing that, the likeliest that conforms."""
-    tree = notation.parse(text)
     meanings, errors = [], []
-    for reading in _readings(text, tree):
+    for tree, reading in _candidates(text, notation):
         try:
             meanings.append(_read_as(tree, notation, reading))
         except FormulaError as error:
@@ -101,6 +102,14 @@ def read(text: str, notation: Notation, shape: Shape | None = None) -> Meaning:
     if not meanings:
         raise errors[0]
     return next((each for each in meanings if shape and each.fits(shape)), meanings[0])
+
+
+def _candidates(text: str, notation: Notation) -> Iterator[tuple[Node, Reading]]:
+    tree = notation.parse(text)
+    yield from product([tree], readings := _readings(text, tree))
+    if any(node.op == "grad" for node in tree.walk()):
+        with suppress(FormulaError):  # As in `grad_w(f)' h`.
+            yield from product([notation.parse(text, narrow=True)], readings)
 
 
 def _readings(text: str, tree: Node) -> list[Reading]:
