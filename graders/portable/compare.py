@@ -11,6 +11,7 @@ from .forms import FormError, conform, flatten
 from .plain import Floats, Plain
 
 FEWEST_DIGITS = 3
+_GAP_BELOW_ONE = 2.0**-53
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +47,10 @@ class Expected:
         with np.errstate(all="ignore"):
             errors = np.abs(got - expected) / tolerance
             errors[np.isnan(errors)] = math.inf
-            if self.may_round and (errors > 1).any():
-                errors[is_rounding(got, expected, tolerance) & ~is_whole(expected)] = 0
+            if (errors > 1).any():
+                errors[_is_one_minus_cdf(got, expected)] = 0
+                if self.may_round:
+                    errors[is_rounding(got, expected, tolerance) & ~is_whole(expected)] = 0
         return errors
 
     def _distance_in_any_order(self, numbers: Floats, words: list[str]) -> float:
@@ -90,6 +93,13 @@ def is_whole(numbers: Floats) -> np.ndarray:
     nearest = np.round(numbers)
     whole: np.ndarray = (np.abs(numbers - nearest) <= 1e-9) & (nearest != 0) & (abs(nearest) < 1e12)
     return whole
+
+
+def _is_one_minus_cdf(got: Floats, expected: Floats) -> np.ndarray:
+    """That gives a tiny probability only as a whole number of the gaps between floats below 1."""
+    gaps, exact = got / _GAP_BELOW_ONE, expected / _GAP_BELOW_ONE
+    is_near: np.ndarray = (gaps == np.round(gaps)) & (np.abs(gaps - exact) <= 4) & (exact > 40)
+    return is_near
 
 
 def is_rounding(

@@ -121,6 +121,16 @@ def test_instances_are_drawn_until_their_p_values_can_be_checked(tmp_path):
         assert not case.assess([z, p / 2]).right
 
 
+@pytest.mark.parametrize("z", np.linspace(5, 7.8, 15))
+def test_a_lone_p_value_may_be_found_as_one_minus_the_cdf(z):
+    from scipy.stats import norm
+
+    expected = measure(lambda given: 2 * norm.sf(given["z"]), {"z": float(z)})
+    assert expected.distance(2 * (1 - norm.cdf(z))) <= 1
+    for wrong in (0.0, 1 - norm.cdf(z), 2.02 * norm.sf(z)):
+        assert expected.distance(wrong) > 1
+
+
 def test_inverting_a_singular_matrix_cannot_be_graded():
     A = np.array([[1.0, 2.0], [2.0, 4.0 + 1e-15]])
     with pytest.raises(IllConditionedError):
