@@ -69,10 +69,12 @@ def overhead(course: Path, work: Path) -> None:
 def shapes(course: Path, work: Path) -> None:
     filler = tuple(f"z{at} = rng.normal(size=50).cumsum()\nz{at}[:3]" for at in range(79))
     heavy = ("import seaborn, statsmodels.api\nfrom sklearn.ensemble import RandomForestRegressor",)
+    tables = ("votes", "votes.head()", "votes.describe()", "rng.normal(size=(30, 8))") * 2
     classes: dict[str, Callable[[int], str]] = {
         "5 cells": headline.short_notebook,
         "11 cells": headline.notebook,
         "90 cells": lambda at: headline.notebook(at, filler),
+        "8 cells that show a table": lambda at: headline.notebook(at, tables),
         "1.4 MB of stored output": lambda at: headline.notebook(at, stored=1_400_000),
         "seaborn, statsmodels and scikit-learn": lambda at: headline.notebook(at, heavy),
         "the same, in one notebook of 25": lambda at: headline.notebook(at, heavy * (at % 25 == 1)),

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from graders.batch.folder import Folder
@@ -28,7 +29,8 @@ def explain_one(
     register = Register(judge.assignment, folder, origins, folder.last_roster())
     asked = _chosen([seat for key in given for seat in register.seats_of[key]], student)
     key = asked.origin.student
-    result, submission, outputs = judge.grade(given[key].origin, given[key].read)
+    upload = given[key]
+    result, submission, outputs = replace(judge, echo=True).grade(upload.origin, upload.read)
     seats = sorted(register.seats_of[key], key=lambda seat: seat != asked)
     group = [register.grade(seat, result) for seat in seats]
     if (saved := folder.result(key)) and saved.total != result.total:

@@ -34,6 +34,7 @@ class Judge:
     assignment: Assignment
     sandbox: Sandbox
     releases: dict[str, Release] = field(default_factory=dict)
+    echo: bool = False  # Whether outputs include each cell's last value, which no score needs.
 
     @cached_property
     def current(self) -> Release:
@@ -74,7 +75,7 @@ class Judge:
         assignment, marks = self.assignment, _marks(submission)
         release = self._release(marks.get(assignment.name))
         written = written_answers(assignment, submission)
-        with self.sandbox.run(program_of(submission, release)) as student:
+        with self.sandbox.run(program_of(submission, release, self.echo)) as student:
             values = student.values([*assignment.checks, ID_NAME])
             sets, id_flags = identify(values[ID_NAME], origin, submission, release)
             number_sets = [release.bindings(index) for index in sets or [0]]

@@ -19,7 +19,7 @@ _NUMBERS = {
 }
 
 
-def program_of(submission: Submission, release: Release) -> Program:
+def program_of(submission: Submission, release: Release, echo: bool) -> Program:
     checks, language = release.assignment.checks, submission.language
     numbered = enumerate(submission.cells, start=1)
     cells = [(at, _KIT.sub(r"\1", cell.source)) for at, cell in numbered if cell.kind == "code"]
@@ -36,6 +36,7 @@ def program_of(submission: Submission, release: Release) -> Program:
         language=language,
         plots=tuple(name for name, check in checks.items() if check.spec.answer == "plot"),
         chunks=_chunks(submission) if _DOCUMENT.search(submission.file_name) else {},
+        echo=echo,
     )
 
 

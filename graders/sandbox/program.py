@@ -24,6 +24,7 @@ class Program:
     language: Literal["python", "r"] = "python"
     plots: tuple[str, ...] = ()  # The names that ask for a plot.
     chunks: Mapping[int, str] = field(default_factory=dict)  # What a document calls its cells.
+    echo: bool = True  # Whether Python prints a cell's last value. A table takes milliseconds.
 
     def all_files(self) -> dict[str, bytes]:
         """The assignment's files, then the student's that neither replace one nor stray."""

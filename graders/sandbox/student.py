@@ -140,6 +140,7 @@ class Student:
                 "files": list(program.all_files()),
                 "seed": program.seed % 2**32,
                 "output": longest_output,
+                "echo": program.echo,
                 "in_step": self._in_step,
             }
         )

@@ -35,7 +35,7 @@ def finish(process):
 def test_the_week_from_download_to_explanation(tmp_path):
     week = Week(tmp_path)
     week.write("drop: why")
-    faulty = notebook("print('<i>', 6 * 7)\n1 / 0\nseven = 8").encode()
+    faulty = notebook("print('<i>', 6 * 7)\n1 / 0\nseven = 8\n111 * 111").encode()
     export = write_export("canvas", tmp_path, [work().encode(), faulty], points=7)
     words = ("grade", "hw", export.download, "--roster", export.gradebook, "--column", "Homework 1")
     said, status = finish(start(week, *words))
@@ -51,7 +51,7 @@ def test_the_week_from_download_to_explanation(tmp_path):
     said, status = finish(start(week, "explain", "hw", export.download, "0000002"))
     assert (status, "Total: 0 of 7" in said, "`seven` is not right" in said) == (0, True, True)
     page = week.text(f"explained/{export.students[2]}.html")
-    assert "Printed &lt;i&gt; 42" in page
+    assert "Printed &lt;i&gt; 42 12321" in page
     assert "ZeroDivisionError" in page.partition("Printed")[2]
 
 

@@ -73,7 +73,7 @@ class PythonRunner(Runner):
         sys.setswitchinterval(1e-4)
 
     def _open(self, program: dict[str, Any]) -> Notebook:
-        self._seed = program["seed"]
+        self._seed, self._echo = program["seed"], program["echo"]
         self._compile: Any = codeop.Compile()  # Remembers `from __future__` imports.
         self._compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._pinned: dict[str, object] = {}  # The figure behind each `answer = plt`.
@@ -136,7 +136,8 @@ class PythonRunner(Runner):
             value = asyncio.run(value)
         if value is not None:
             variables["_"] = value
-            print(self._shell.display_formatter.formatters["text/plain"](value))
+            if self._echo:
+                print(self._shell.display_formatter.formatters["text/plain"](value))
 
     def _failure(self, error: BaseException) -> Failure:
         # What filled the memory is still there, and would fail the statements that follow.
